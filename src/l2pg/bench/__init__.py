@@ -1,0 +1,1 @@
+"""Benchmarks: protocols, significance, result tables and figures."""

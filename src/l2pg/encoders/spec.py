@@ -1,0 +1,56 @@
+"""What a store records about its encoder, and the named presets."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """Everything that decides how a text becomes features.
+
+    `revision` is a hub commit, or for a folder the checksum of its files. `layers` cuts the
+    model short. `window` is the most tokens that it reads at once.
+    """
+
+    name: str
+    model: str | None = None
+    revision: str | None = None
+    layers: int | None = None
+    prefix: str = ""
+    window: int = 512
+    english_only: bool = False
+
+    @property
+    def frozen(self) -> bool:
+        """Whether features are a pretrained model's token vectors, rather than word hashes."""
+        return self.model is not None
+
+
+SCRATCH = EncoderSpec("scratch")
+BAG_OF_WORDS = EncoderSpec("bag-of-words")
+
+PRESETS = {
+    spec.name: spec
+    for spec in (
+        EncoderSpec(
+            "default",
+            "intfloat/e5-small-v2",
+            "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+            layers=9,
+            prefix="query: ",
+            english_only=True,
+        ),
+        EncoderSpec(
+            "accurate",
+            "google/flan-t5-base",
+            "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+            prefix="Is this review positive or negative? ",
+            english_only=True,
+        ),
+        EncoderSpec(
+            "multilingual",
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        ),
+        SCRATCH,
+    )
+}

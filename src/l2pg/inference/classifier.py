@@ -1,0 +1,110 @@
+"""The one forward pass, in NumPy, that runs every method's result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from l2pg.arrays import Array, Tensors
+from l2pg.classes import CLASSES
+
+WIDTHS = (3, 4, 5)
+FILTERS = 100  # For each width.
+_STRETCH = 2048  # Tokens multiplied at once, which bounds the memory that a long text takes.
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """Arrays, classes and a calibration temperature.
+
+    The CNN has `filters` (12, 100, dimensions), one slice for each position of each width,
+    `filter_bias` (300), `head` (3, 300) and `head_bias` (3). Over word hashes it also has a
+    sorted `vocabulary` and its `table`, and perhaps a `table_scale` for each dimension.
+    Naive Bayes has `vocabulary`, `log_likelihood` (words, 3) and `log_prior` (3).
+    """
+
+    arrays: Tensors
+    classes: tuple[str, ...]
+    temperature: float = 1.0
+
+    def logits(self, features: Array) -> Array:
+        """One text's scores for `classes`, before the temperature."""
+        arrays = self.arrays
+        if "log_likelihood" in arrays:
+            scores = arrays["log_prior"] + self._look_up("log_likelihood", features).sum(axis=0)
+        else:
+            scores = arrays["head"] @ self._pool(features)[0] + arrays["head_bias"]  # Eq. 4
+        logits: Array = scores[self._head_rows].astype(np.float64)
+        return logits
+
+    def probabilities(self, features: Array) -> Array:
+        return softmax(self.logits(features) / self.temperature)
+
+    def evidence(self, features: Array, label: str) -> Array:
+        """How much each token speaks for `label` against the other classes."""
+        contrast = np.zeros(len(CLASSES))
+        contrast[self._head_rows] = -1 / (len(self.classes) - 1)
+        contrast[CLASSES.index(label)] = 1
+        if "log_likelihood" in self.arrays:
+            by_word: Array = self._look_up("log_likelihood", features) @ contrast
+            return by_word
+        pooled, starts = self._pool(features)
+        widths = np.repeat(WIDTHS, FILTERS)
+        shares = (contrast @ self.arrays["head"]) * pooled / widths
+        evidence = np.zeros(len(features) + max(WIDTHS))
+        for offset in range(max(WIDTHS)):
+            np.add.at(evidence, starts + offset, shares * (offset < widths))
+        return evidence[: len(features)]
+
+    @property
+    def _head_rows(self) -> list[int]:
+        return [CLASSES.index(name) for name in self.classes]
+
+    def _look_up(self, name: str, hashes: Array) -> Array:
+        """The rows of an array for these words; zeros for words never seen."""
+        rows, known = find_words(self.arrays["vocabulary"], hashes)
+        found = np.zeros((len(hashes), self.arrays[name].shape[1]), self.arrays[name].dtype)
+        found[known] = self.arrays[name][rows[known]]
+        return found
+
+    def _vectors(self, features: Array) -> Array:
+        if "table" not in self.arrays:
+            return features.astype(np.float32)
+        vectors: Array = self._look_up("table", features) * self.arrays.get("table_scale", 1)
+        return vectors
+
+    def _pool(self, features: Array) -> tuple[Array, Array]:
+        """Eq. 1 to 3: each filter's largest response, and where its window starts."""
+        filters = self.arrays["filters"]
+        best = np.full((len(WIDTHS), FILTERS), -np.inf, dtype=np.float32)
+        where = np.zeros(best.shape, dtype=np.intp)
+        overlap = max(WIDTHS) - 1
+        for start in range(0, max(len(features) - overlap, 1), _STRETCH):
+            vectors = self._vectors(features[start : start + _STRETCH + overlap])
+            if len(vectors) < max(WIDTHS):
+                vectors = np.pad(vectors, ((0, max(WIDTHS) - len(vectors)), (0, 0)))
+            products = vectors @ filters.reshape(-1, filters.shape[2]).T
+            products = products.reshape(len(vectors), -1, FILTERS)
+            for i, width in enumerate(WIDTHS):
+                first, windows = sum(WIDTHS[:i]), len(vectors) - width + 1
+                responses = products[:windows, first].copy()
+                for offset in range(1, width):
+                    responses += products[offset : offset + windows, first + offset]
+                winners = responses.argmax(axis=0)
+                peaks = responses[winners, np.arange(FILTERS)]
+                where[i] = np.where(peaks > best[i], start + winners, where[i])
+                best[i] = np.maximum(peaks, best[i])
+        return np.maximum(best.ravel() + self.arrays["filter_bias"], 0), where.ravel()
+
+
+def find_words(vocabulary: Array, hashes: Array) -> tuple[Array, Array]:
+    """Each hash's row in a sorted vocabulary, and whether it is there at all."""
+    rows = np.searchsorted(vocabulary, hashes)
+    known = rows < len(vocabulary)
+    known[known] = vocabulary[rows[known]] == hashes[known]
+    return rows, known
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Array = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities

@@ -1,0 +1,119 @@
+"""What a method is given, and what it keeps. All of it is immutable."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from l2pg.arrays import Array, Tensors
+from l2pg.classes import CLASSES
+from l2pg.inference import Classifier
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One domain's labelled rows: encoded texts, and labels as indices into `CLASSES`.
+
+    `development` lists the rows that a data set reserves for early stopping, if it does.
+    """
+
+    name: str
+    features: Sequence[Array]
+    labels: Array
+    private: bool = False
+    development: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.labels, minlength=len(CLASSES)).tolist())
+
+    def take(self, rows: Array) -> "Task":
+        return Task(self.name, [self.features[i] for i in rows], self.labels[rows], self.private)
+
+    def split(self, share: float, seed: int) -> tuple[Array, Array]:
+        """Rows to keep and rows to hold out. Every class keeps at least one row."""
+        random = np.random.default_rng(seed)
+        held = np.zeros(len(self), dtype=bool)
+        for label in np.unique(self.labels):
+            rows = random.permutation(np.flatnonzero(self.labels == label))
+            held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+        return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """One learned domain.
+
+    Prediction reads `classifier`; `kept` is whatever else the method needs later. `counts`
+    holds the labels learned, per class. The store fills in `label_mapping` and `scores`.
+    """
+
+    counts: tuple[int, ...]
+    classifier: Tensors
+    kept: Tensors = field(default_factory=dict)
+    temperature: float = 1.0
+    private: bool = False
+    borrowed_from: tuple[str, ...] = ()
+    rebuilt: bool = False
+    label_mapping: Mapping[str, Any] | None = None
+    scores: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(name for name, count in zip(CLASSES, self.counts, strict=True) if count)
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """All that outlives the rows.
+
+    `domains` are in the order learned. A domain predicts with `shared` overlaid by its own
+    `classifier`. `state` serves learning alone. `general` answers when no domain is named.
+    """
+
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    shared: Tensors = field(default_factory=dict)
+    state: Tensors = field(default_factory=dict)
+    general: Domain | None = None
+
+    def classifier(self, domain: Domain) -> Classifier:
+        return Classifier({**self.shared, **domain.classifier}, domain.classes, domain.temperature)
+
+    def lenders(self, borrower: str | None = None) -> dict[str, Domain]:
+        """The domains that `borrower` may use, in name order so that sums repeat exactly."""
+        return {
+            name: domain
+            for name, domain in sorted(self.domains.items())
+            if name != borrower and not domain.private
+        }
+
+    def counts_after(self, task: Task) -> tuple[int, ...]:
+        earlier = self.domains.get(task.name)
+        return tuple(np.add(task.counts, earlier.counts).tolist()) if earlier else task.counts
+
+    def learned(
+        self, task: Task, *, borrowed_from: Iterable[str] = (), **parts: Any
+    ) -> "Memory":
+        """Record `task`. If its domain exists, its counts and lenders accumulate."""
+        earlier = self.domains.get(task.name) or Domain((), {}, private=task.private)
+        domain = replace(
+            earlier,
+            counts=self.counts_after(task),
+            borrowed_from=tuple(sorted({*earlier.borrowed_from, *borrowed_from} - {task.name})),
+            **parts,
+        )
+        return self.with_domain(task.name, domain)
+
+    def with_domain(self, name: str, domain: Domain) -> "Memory":
+        return replace(self, domains={**self.domains, name: domain})
+
+    def without(self, name: str) -> "Memory":
+        return replace(self, domains={k: v for k, v in self.domains.items() if k != name})

@@ -1,0 +1,1 @@
+"""PyTorch: the CNN, the scratch table, gates, distillation and the training loop."""

@@ -1,0 +1,84 @@
+"""The paper's network: the shared CNN (SK, section 3.1) and one head (TC, section 3.2)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from l2pg.arrays import Array, Tensors
+from l2pg.classes import CLASSES
+from l2pg.inference.classifier import FILTERS, WIDTHS
+from l2pg.network.convolution import Batch, pool
+from l2pg.network.inputs import FrozenVectors, WordTable, is_hashed
+
+FEATURES = len(WIDTHS) * FILTERS
+CNN = ("filters", "filter_bias")
+HEAD = ("head", "head_bias")
+
+
+def random_cnn(dimensions: int, seed: int) -> dict[str, Array]:
+    """Weights uniform within 1 / sqrt(fan-in), as PyTorch's `Conv1d` draws them."""
+    bounds = np.repeat(WIDTHS, WIDTHS)[:, None, None] * dimensions
+    unit = np.random.default_rng(seed).uniform(-1, 1, (sum(WIDTHS), FILTERS, dimensions))
+    return {
+        "filters": (unit / np.sqrt(bounds)).astype(np.float32),
+        "filter_bias": np.zeros(FEATURES, np.float32),
+    }
+
+
+def random_head(seed: int) -> dict[str, Array]:
+    unit = np.random.default_rng(seed).uniform(-1, 1, (len(CLASSES), FEATURES))
+    return {
+        "head": (unit / np.sqrt(FEATURES)).astype(np.float32),
+        "head_bias": np.zeros(len(CLASSES), np.float32),
+    }
+
+
+class Network(nn.Module):
+    """A copy of `start` that trains on one set of encoded texts."""
+
+    filters: nn.Parameter
+    filter_bias: nn.Parameter
+    head: nn.Parameter
+    head_bias: nn.Parameter
+
+    def __init__(
+        self, start: Tensors, features: Sequence[Array], seed: int, device: str = "cpu"
+    ) -> None:
+        super().__init__()
+        hashed = is_hashed(features)
+        self.inputs = (
+            WordTable(features, start, device) if hashed else FrozenVectors(features, device)
+        )
+        for name in (*CNN, *HEAD):
+            self.register_parameter(name, nn.Parameter(torch.tensor(start[name], device=device)))
+        self.device = device
+        self.random = torch.Generator(device).manual_seed(seed)
+
+    def features(self, batch: Batch) -> Tensor:
+        return convolve(batch, self.filters, self.filter_bias)
+
+    def classify(self, features: Tensor) -> Tensor:
+        """Eq. 4, before the softmax."""
+        return nn.functional.linear(features, self.head, self.head_bias)
+
+    def dropout(self, features: Tensor, rate: float) -> Tensor:
+        """Drawn from the network's own generator, so that no global seed is touched."""
+        if not self.training:
+            return features
+        chance = torch.rand(features.shape, generator=self.random, device=self.device)
+        return features * (chance >= rate) / (1 - rate)
+
+    def arrays(self) -> dict[str, Array]:
+        own = {name: to_array(self.get_parameter(name)) for name in (*CNN, *HEAD)}
+        return {**self.inputs.arrays(), **own}
+
+
+def convolve(batch: Batch, filters: Tensor, bias: Tensor) -> Tensor:
+    """Eq. 1 to 3. Bias and ReLU keep order, so they can follow the max."""
+    return torch.relu(pool(batch, filters) + bias)
+
+
+def to_array(tensor: Tensor) -> Array:
+    return tensor.detach().cpu().numpy().copy()

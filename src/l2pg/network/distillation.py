@@ -1,0 +1,15 @@
+"""The knowledge distillation loss of section 3.4."""
+
+import torch
+from torch import Tensor
+
+TEMPERATURE = 2.0
+
+
+def distillation_loss(student: Tensor, teacher: Tensor, temperature: float = TEMPERATURE) -> Tensor:
+    """Eq. 9 and 10 from logits, as a mean over the batch.
+
+    Raising probabilities to 1 / K and normalising is a softmax of the logits over K.
+    """
+    target = torch.softmax(teacher / temperature, dim=1)
+    return -(target * torch.log_softmax(student / temperature, dim=1)).sum(dim=1).mean()

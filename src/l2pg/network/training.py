@@ -1,0 +1,145 @@
+"""The one training loop. A method subclasses `Trainer` and overrides the steps that it changes."""
+
+import copy
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from l2pg.arrays import Array
+from l2pg.network.cnn import Network
+from l2pg.network.convolution import Batch
+from l2pg.progress import track
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """With development rows, training keeps its best epoch and stops after `patience` worse.
+
+    Without them it runs to the end. `anneal` takes the rate down to zero in a straight line.
+    `balance` is the power to which a class's rarity raises its weight in the loss.
+    """
+
+    epochs: int = 20
+    patience: int = 20
+    rate: float = 1e-3
+    batch_size: int = 50
+    dropout: float = 0.5
+    l2: float = 0.0
+    anneal: bool = False
+    balance: float = 0.0
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where a step stands in its epoch."""
+
+    number: int
+    of: int
+
+    @property
+    def last(self) -> bool:
+        return self.number == self.of - 1
+
+
+class Trainer(nn.Module):
+    """Plain cross-entropy with Adam.
+
+    `labels` index `CLASSES`, one for each of the network's texts. `counts` are the domain's
+    labels per class: a class without any takes no part in the softmax.
+    """
+
+    def __init__(
+        self, network: Network, labels: Array, counts: tuple[int, ...], schedule: Schedule
+    ) -> None:
+        super().__init__()
+        self.network = network
+        self.schedule = schedule
+        self.labels = torch.tensor(labels, dtype=torch.long, device=network.device)
+        seen = torch.tensor(counts, dtype=torch.float32, device=network.device)
+        self.absent = seen == 0
+        rarity = seen.clamp(min=1) ** -schedule.balance
+        self.class_weights = rarity * seen.sum() / (rarity * seen).sum()
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        return [{"params": list(self.parameters())}]
+
+    def features(self, batch: Batch) -> Tensor:
+        return self.network.features(batch)
+
+    def logits(self, features: Tensor, batch: Batch) -> Tensor:
+        return self.network.classify(features).masked_fill(self.absent, -torch.inf)
+
+    def loss(self, features: Tensor, batch: Batch) -> Tensor:
+        """Eq. 11, as a mean over the batch."""
+        labels = self.labels[batch.rows]
+        losses = nn.functional.cross_entropy(self.logits(features, batch), labels, reduction="none")
+        return (losses * self.class_weights[labels]).mean()
+
+    def before_forward(self, batch: Batch, step: Step) -> None:
+        """Change parameters before a step uses them."""
+
+    def after_backward(self, batch: Batch, step: Step) -> None:
+        """Change gradients before the optimiser uses them."""
+
+    def after_update(self, batch: Batch, step: Step) -> None:
+        """Constrain parameters after the optimiser has moved them."""
+
+    def fit(self, rows: Array, development: Array | None = None) -> None:
+        schedule = self.schedule
+        # Adam's weight decay is the gradient of eq. 12's L2 term.
+        optimiser = torch.optim.Adam(
+            self.parameter_groups(), schedule.rate, weight_decay=schedule.l2, fused=True
+        )
+        total = schedule.epochs * math.ceil(len(rows) / schedule.batch_size)
+        rates = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda done: 1 - done / total if schedule.anneal else 1
+        )
+        order = np.random.default_rng(self.network.random.initial_seed())
+        best, best_epoch, best_state = -1.0, 0, None
+        for epoch in track(range(schedule.epochs), "Training", schedule.epochs):
+            self.train()
+            batches = self._split(order.permutation(rows))
+            for number, chosen in enumerate(batches):
+                self.take_step(chosen, Step(number, len(batches)), optimiser)
+                rates.step()
+            if development is None:
+                continue
+            if (score := self.accuracy(development)) > best:
+                best, best_epoch, best_state = score, epoch, copy.deepcopy(self.state_dict())
+            elif epoch - best_epoch >= schedule.patience:
+                break
+        if best_state:
+            self.load_state_dict(best_state)
+        self.eval()
+
+    def take_step(self, rows: Array, step: Step, optimiser: torch.optim.Optimizer) -> None:
+        batch = self.network.inputs.batch(rows)
+        optimiser.zero_grad()
+        self.before_forward(batch, step)
+        features = self.network.dropout(self.features(batch), self.schedule.dropout)
+        self.loss(features, batch).backward()  # type: ignore[no-untyped-call]
+        self.after_backward(batch, step)
+        optimiser.step()
+        self.network.inputs.step(batch, optimiser.param_groups[0]["lr"])
+        self.after_update(batch, step)
+
+    @torch.no_grad()
+    def accuracy(self, rows: Array) -> float:
+        right = 0
+        for batch in self.evaluation_batches(rows):
+            guesses = self.logits(self.features(batch), batch).argmax(dim=1)
+            right += int((guesses == self.labels[batch.rows]).sum())
+        return right / len(rows)
+
+    def evaluation_batches(self, rows: Array) -> Iterator[Batch]:
+        self.eval()
+        return map(self.network.inputs.batch, self._split(rows))
+
+    def _split(self, rows: Array) -> list[Array]:
+        """Even batches: a last one of a row or two would take a full, noisy step."""
+        return np.array_split(rows, math.ceil(len(rows) / self.schedule.batch_size))
