@@ -1,0 +1,80 @@
+"""Single cells: their text, and the apostrophe that stops a spreadsheet from running it."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+from datetime import date, time
+
+from l2pg.errors import InputError
+from l2pg.tables.limits import MAX_TEXT_CHARACTERS
+
+NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def is_missing(cell: object) -> bool:
+    """Recognise None, NaN and pandas' own markers, without importing pandas."""
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or bool(cell != cell)
+
+
+def json_value(cell: object) -> object:
+    """Give the nearest value that JSON can hold."""
+    if isinstance(cell, dict):
+        return {str(key): json_value(value) for key, value in cell.items()}
+    if isinstance(cell, list | tuple):
+        return [json_value(value) for value in cell]
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else cell_text(cell) or None
+    return cell if cell is None or isinstance(cell, str | int) else cell_text(cell)
+
+
+def cell_text(cell: object) -> str:
+    """Write any cell as a string. A missing value is the empty string."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, dict | list | tuple):
+        return json.dumps(json_value(cell), ensure_ascii=False)
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def is_blank(cell: object) -> bool:
+    """Say whether a cell holds nothing but white space."""
+    return not cell_text(cell).strip()
+
+
+def encodable(text: str) -> str:
+    """Replace half characters, which scrapers leave when they cut an emoji in two."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def review_text(text: str, row: int) -> str:
+    """Give a text as the models get it, or refuse one that is past the limit."""
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(
+            f"The text in row {row} has {len(text):,} characters, and the limit is "
+            f"{MAX_TEXT_CHARACTERS:,}. Shorten it or split it."
+        )
+    return encodable(text).strip()
+
+
+def protect(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run. Numbers need none."""
+    return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+
+
+def unprotect(text: str) -> str:
+    """Undo `protect`."""
+    return text[1:] if text.startswith("'") and protect(text[1:]) == text else text
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Quote names or values for a message, keeping it short."""
+    shown = [repr(name if len(name) <= 40 else name[:37] + "...") for name in names]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more

@@ -1,0 +1,63 @@
+"""Read line-based text: CSV, TSV, fastText and one review a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from l2pg.errors import InputError
+from l2pg.tables.dialects import SEPARATORS, find_dialect
+from l2pg.tables.grid import Grid, Row, check_width
+from l2pg.tables.options import ReadOptions
+from l2pg.tables.records import Dialect, Records
+
+_SAMPLE_LINES = 300
+_FASTTEXT = re.compile(r"\s*((?:__label__[^\s,;]+(?: +(?=__label__))?)+)(?:([ \t])(.*))?", re.S)
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+
+
+def read_lines(
+    lines: Iterator[str], suffix: str, options: ReadOptions, oddities: Counter[str]
+) -> Grid:
+    """Read text in whichever of the line-based forms it is."""
+    head = list(islice(lines, _SAMPLE_LINES))
+    first = next((line for line in head if line.strip()), "")
+    if _FASTTEXT.fullmatch(first.rstrip()):
+        return Grid("fastText lines", _fasttext(chain(head, lines)), ["label", "text"], oddities)
+
+    separators, table = list(SEPARATORS), suffix in (".csv", ".tsv")
+    if declared := re.fullmatch(r'"?sep=([^\w"\'\\\r\n])"?[,;]*\s*', first):  # Excel's hint.
+        separators, table = [declared[1]], True
+        head.remove(first)
+    dialect = find_dialect(head, separators, options, table=table)
+    rows: Iterable[list[str]]
+    if dialect:
+        check_width(dialect.width or 0)
+        form = f"text separated by {SEPARATORS.get(dialect.separator, repr(dialect.separator))}"
+        rows = Records(chain(head, lines), dialect, oddities)
+    elif table or first.strip().strip('"').casefold() == "text":
+        # The csv module needs a separator even for one column, so it gets one to be put back.
+        form = "one column of text"
+        pieces = Records(chain(head, lines), Dialect("\x1f", width=1), oddities)
+        rows = (["\x1f".join(fields)] for fields in pieces)
+    else:
+        form = "one text a line"
+        rows = ([line.rstrip("\r\n")] for line in chain(head, lines))
+    return Grid(form, enumerate(rows, 1), oddities=oddities, width=dialect.width if dialect else 1)
+
+
+def _fasttext(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        match = _FASTTEXT.fullmatch(line.rstrip("\r\n"))
+        if not match:
+            raise InputError(
+                f"Line {number} does not start with __label__, as the lines of a fastText file "
+                "must. Give it a label, or join it to the line above."
+            )
+        text = match[3] or ""
+        # A tab after the label is the mark of a CSV writer, which also added quotes.
+        if match[2] == "\t" and (quoted := _QUOTED.fullmatch(text)):
+            text = quoted[1].replace('""', '"')
+        yield number, [match[1], text]

@@ -1,0 +1,96 @@
+"""Find the header under any title rows, or notice that there is none."""
+
+from collections.abc import Sequence
+
+from l2pg.tables import names
+from l2pg.tables.options import ReadOptions
+from l2pg.tables.scales import NO_LABEL, is_value
+
+Rows = Sequence[Sequence[str]]
+_MOST_TITLE_ROWS = 30
+
+
+def find_header(rows: Rows, options: ReadOptions) -> int | None:
+    """Give the position of the header among rows that are not empty."""
+    named = named_header(rows, options)
+    width = max(map(_filled, rows))
+    if named is not None and (
+        width == 1 or _filled(rows[named]) > 1 or named == 0 == _titles(rows)
+    ):
+        return named
+    if width == 1:
+        return None
+    if columns := value_columns(rows):
+        return _above_values(rows, columns)
+    # Words all the way down. Most tables have a header, so take one unless it reads like data.
+    first = _titles(rows)
+    for column, cell in enumerate(rows[first]):
+        below = (row[column] for row in rows[first + 1 :] if column < len(row))
+        if cell.strip() and (cell.rstrip().endswith((".", "!")) or cell in below):
+            return None
+    return first
+
+
+def named_header(rows: Rows, options: ReadOptions) -> int | None:
+    """Give the position of the leading row that best reads as familiar or requested names."""
+    asked = {names.fold(name) for name in (*options.text, options.label or "")}
+    asked = {name for name in asked if name and not name.isdigit()}
+    best, best_score = None, (0, 0)
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        cells = [cell for cell in row if cell.strip()]
+        known = [names.is_known(cell) or names.fold(cell) in asked for cell in cells]
+        values = sum(map(is_value, cells))
+        # "Recommended" is both a name and a value, and a year can be a name.
+        count = sum(name and not is_value(cell) for name, cell in zip(known, cells, strict=True))
+        if not count or (values and count < 2 and not (position == 0 and all(known))):
+            continue
+        # Among reviews, a line that says "Comments" must not turn those above it into titles.
+        if len(cells) == 1 and position > 0 and len(row) == 1:
+            continue
+        if (score := (len(cells), count)) > best_score:
+            best, best_score = position, score
+        elif values:
+            break
+    return best
+
+
+def value_columns(rows: Rows) -> list[int]:
+    """List the columns of labels, numbers or dates, judging by the later rows."""
+    later = rows[len(rows) // 2 :][:50]
+    found = []
+    for column in range(max(map(len, later), default=0)):
+        cells = [row[column] for row in later if column < len(row)]
+        cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
+        if cells and sum(map(is_value, cells)) >= 0.8 * len(cells):
+            found.append(column)
+    return found
+
+
+def _above_values(rows: Rows, columns: list[int]) -> int | None:
+    """Give the last row that has words where the rows under it have values."""
+    header = None
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        cells = [row[column] for column in columns if column < len(row)]
+        cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
+        if cells and not any(map(is_value, cells)):
+            if _filled(row) > 1 and not any(cell.rstrip().endswith((".", "!")) for cell in row):
+                header = position
+        elif cells and position + 1 < len(rows) and _has_values(rows[position + 1], columns):
+            break
+    return header
+
+
+def _has_values(row: Sequence[str], columns: list[int]) -> bool:
+    return any(column < len(row) and is_value(row[column]) for column in columns)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _titles(rows: Rows) -> int:
+    """Count the leading rows of one cell that stand above a row of names."""
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if _filled(row) > 1:
+            return 0 if any(map(is_value, row)) else position
+    return 0

@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. Each is far above real use; docs/files.md lists them."""
+
+MAX_TEXT_CHARACTERS = 1_000_000
+MAX_LINE_CHARACTERS = 16_000_000
+MAX_COLUMNS = 5_000
+MAX_JSON_DEPTH = 64
+MAX_JSON_CHARACTERS = 250_000_000  # One JSON document. JSON Lines streams, and has no such limit.
+MAX_WORKBOOK_BYTES = 1_000_000_000  # Unpacked.
+
+SAMPLE_ROWS = 1_000  # The header and the columns are chosen from this many leading rows.

@@ -1,0 +1,20 @@
+"""What the user can say about how a file is to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+LabelMap = str | Mapping[Any, str]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that settle an ambiguous file. Columns and sheets go by name, or by number from 1."""
+
+    text: tuple[str, ...] = ()
+    label: str | None = None
+    label_map: LabelMap | None = None
+    sheet: str | None = None
+
+
+AUTOMATIC = ReadOptions()

@@ -1,0 +1,94 @@
+"""The spellings and scales of labels that are recognised without `--label-map`."""
+
+import re
+from collections.abc import Collection
+
+from l2pg.classes import CLASSES
+from l2pg.tables.cells import NUMBER, cell_text, unprotect
+from l2pg.tables.names import fold
+
+NEGATIVE, NEUTRAL, POSITIVE = CLASSES
+
+NAMES = {name: name for name in CLASSES}
+STARS = {"1": NEGATIVE, "2": NEGATIVE, "3": NEUTRAL, "4": POSITIVE, "5": POSITIVE}
+BINARY = {"0": NEGATIVE, "1": POSITIVE}
+RECOMMENDED = {"not recommended": NEGATIVE, "recommended": POSITIVE}
+_SCALES = (
+    BINARY,
+    {"-1": NEGATIVE, "0": NEUTRAL, "1": POSITIVE},
+    {"0": NEGATIVE, "1": NEUTRAL, "2": POSITIVE},
+    STARS,
+    {"false": NEGATIVE, "true": POSITIVE},
+    {"no": NEGATIVE, "yes": POSITIVE},
+    RECOMMENDED,
+)
+# What people and programs put in a label cell that has no label.
+NO_LABEL = frozenset({"", "-", "?", "n/a", "#n/a", "na", "<na>", "nan", "none", "null"})
+
+_SPELLINGS = {
+    "neg": NEGATIVE,
+    "-ve": NEGATIVE,
+    "neu": NEUTRAL,
+    "neut": NEUTRAL,
+    "neutr": NEUTRAL,
+    "ntr": NEUTRAL,
+    "pos": POSITIVE,
+    "+ve": POSITIVE,
+    "recommend": "recommended",
+    "not recommend": "not recommended",
+    "do not recommend": "not recommended",
+}
+_STAR_PHRASE = re.compile(
+    r"(?:rated )?([0-9](?:[.,][0-9]+)?) ?(?:(?:stars? )?(?:out of|of|/) ?5(?:[.,]0)?(?: stars?)?"
+    r"|-?stars?|[★⭐])"
+)
+_STAR_ROW = re.compile(r"([★⭐]{1,5})☆{0,4}")
+
+
+def label_key(cell: object) -> str:
+    """Reduce the spellings of one label to one: "4,0" is "4", and "4 out of 5" is "4 stars"."""
+    key = fold(unprotect(cell_text(cell))).removeprefix("__label__").removesuffix(".")
+    key = key.replace("\u2212", "-").replace("\ufe0f", "").replace("_", " ")
+    if NUMBER.fullmatch(key):
+        return _number(key)
+    if match := _STAR_PHRASE.fullmatch(key):
+        return f"{_number(match[1])} stars"
+    if (match := _STAR_ROW.fullmatch(key)) and len(key) <= 5:
+        return f"{len(match[1])} stars"
+    return _SPELLINGS.get(key, key)
+
+
+def _number(text: str) -> str:
+    return f"{float(text.replace(',', '.')) + 0.0:.15g}"  # Adding zero turns -0 into 0.
+
+
+def is_label(key: str) -> bool:
+    """Say whether a value belongs to any recognised scale."""
+    return key in NAMES or any(key.removesuffix(" stars") in scale for scale in _SCALES)
+
+
+def says_sentiment(key: str) -> bool:
+    """Say whether a value could be nothing but a verdict, unlike "1" or "yes"."""
+    return key in NAMES or key in RECOMMENDED or key.endswith(" stars")
+
+
+def is_value(text: str) -> bool:
+    """Say whether a cell is a label, a number or a date, and so neither prose nor a name."""
+    if len(text) > 40:
+        return False
+    return bool(re.fullmatch(r"\s*[+-]?\d[\d\s.,:/+TZ-]*", text)) or is_label(label_key(text))
+
+
+def fitting_scales(keys: Collection[str], *, stars: bool = False) -> list[dict[str, str]]:
+    """List the readings of these values. `stars` says that the column is named for stars."""
+    values = set(keys) - set(NAMES)
+    if not values:
+        return [NAMES]
+    bare = {value.removesuffix(" stars") for value in values}
+    if bare != values or (stars and bare <= set(STARS)):
+        return [STARS] if bare <= set(STARS) else []
+    if values == set(BINARY):
+        return [BINARY]
+    # Classes are often numbered from 1, so low numbers alone need not be stars.
+    numbered = {"1": NEGATIVE, "2": NEUTRAL, "3": POSITIVE}
+    return [scale for scale in (*_SCALES, numbered) if values <= set(scale)]

@@ -1,0 +1,182 @@
+"""A streaming table whose header and text column have been found."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from l2pg.errors import InputError
+from l2pg.tables.cells import cell_text, is_blank, listed, review_text, unprotect
+from l2pg.tables.columns import (
+    AmbiguousTextError,
+    Column,
+    choose_label,
+    choose_text,
+    find_column,
+    text_rank,
+)
+from l2pg.tables.grid import Grid, Row, check_width
+from l2pg.tables.header import find_header
+from l2pg.tables.limits import SAMPLE_ROWS
+from l2pg.tables.options import AUTOMATIC, ReadOptions
+from l2pg.tables.sources import open_grids
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows: their original cells, their texts ("" if blank) and their numbers."""
+
+    rows: list[Sequence[object]]
+    texts: list[str]
+    row_numbers: list[int]
+
+
+class TextTable:
+    """The rows of one input, which can be read once. Get one from `open_texts`."""
+
+    def __init__(self, grid: Grid, head: list[Row], path: Path | None, options: ReadOptions):
+        """Find the header and the text in `head`, the rows already taken from the grid."""
+        self.path = path
+        self.options = options
+        self.arrow_schema = grid.arrow_schema
+        self.typed = grid.width is None  # Whether cells can be anything but strings.
+        self._grid = grid
+        self._chosen = [f"Read as {grid.form}."]
+        self._named = True
+        if grid.columns is None:
+            self.columns, head = self._split_header(head)
+        else:
+            self.columns = grid.columns
+        width = len(self.columns)
+        self.sample = [[*cells[:width], *[None] * (width - len(cells))] for _, cells in head]
+        self._rows = self._data_rows(chain(head, grid.rows))
+        self._candidates = [
+            Column(position, name, [_scalar_text(cells[position]) for cells in self.sample])
+            for position, name in enumerate(self.columns)
+        ]
+        self._text = [find_column(self._candidates, name, "--text") for name in options.text]
+        if not self._text:
+            label = options.label and find_column(self._candidates, options.label, "--label")
+            self._text = [choose_text([c for c in self._candidates if c is not label])]
+        self.text_columns = [column.name for column in self._text]
+        self._chosen.append(f"Text column: {listed(self.text_columns)}.")
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        """Yield the rows in order, `size` at a time."""
+        while rows := list(islice(self._rows, size)):
+            texts = [self._text_of(*row) for row in rows]
+            yield Batch([cells for _, cells in rows], texts, [number for number, _ in rows])
+
+    def notices(self) -> list[str]:
+        """Say how the input was read. The counts are complete once all the rows have been."""
+        oddities = self._grid.oddities.items()
+        return self._chosen + [f"{what}: {n:,}." if n else f"{what}." for what, n in oddities]
+
+    def label_column(self) -> Column | None:
+        """Give the column that `--label` names, or else the likeliest, if there is one."""
+        if self.options.label is not None:
+            return find_column(self._candidates, self.options.label, "--label")
+        others = [column for column in self._candidates if column not in self._text]
+        return choose_label(others, named=self._named)
+
+    def holds_reviews(self) -> bool:
+        """Tell a sheet of reviews from one of notes."""
+        named = bool(self.options.text) or text_rank(self._text[0]) >= 3
+        labelled = any(column.fits_a_scale for column in self._candidates)
+        return bool(self.sample) and ((named and self._named) or labelled)
+
+    def _split_header(self, head: list[Row]) -> tuple[list[str], list[Row]]:
+        filled = [row for row in head if not all(map(is_blank, row[1]))]
+        check_width(max(len(cells) for _, cells in filled))
+        written = [[cell_text(cell) for cell in cells] for _, cells in filled]
+        position = find_header(written, self.options)
+        if position is None:
+            self._named = False
+            self._chosen.append("No header row was found, so every row is data.")
+            width = self._grid.width or max(map(len, written))
+            numbered = [f"column_{number}" for number in range(1, width + 1)]
+            return ["text"] if width == 1 else numbered, head
+        columns, number = written[position], filled[position][0]
+        if self._grid.sheet is not None:
+            # In a sheet, cells beyond the last name are a column. In text they are a fault.
+            columns += [""] * (max(map(len, written[position:])) - len(columns))
+        if position:
+            self._chosen.append(f"The header is row {number}. Rows skipped above it: {position}.")
+        return columns, [row for row in head if row[0] > number]
+
+    def _data_rows(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """Give every row the table's width, and leave out those that are only layout."""
+        width, oddities = len(self.columns), self._grid.oddities
+        empty = 0
+        for number, cells in rows:
+            if self._grid.columns is None and all(map(is_blank, cells)):
+                empty += 1
+                continue
+            if empty and width == 1:
+                # In a single column, an empty row between others is a blank text.
+                yield from ((gap, [""]) for gap in range(number - empty, number))
+            elif empty:
+                oddities["Empty rows skipped"] += empty
+            empty = 0
+            if not all(map(is_blank, cells[width:])):
+                raise InputError(
+                    f"Row {number} has {len(cells)} cells, but the table has {width} columns. Put "
+                    "quotes around a text that holds the separator, or name every column."
+                )
+            if len(cells) < width and self._grid.sheet is None:
+                oddities["Rows with too few cells, filled with blanks"] += 1
+            yield number, [*cells[:width], *[None] * (width - len(cells))]
+        if empty:
+            oddities["Empty rows skipped"] += empty
+
+    def _text_of(self, number: int, cells: Sequence[object]) -> str:
+        parts = [cell_text(cells[column.position]) for column in self._text]
+        if self._grid.columns is None:  # Only what a spreadsheet may have saved has apostrophes.
+            parts = [unprotect(part) for part in parts]
+        return review_text(" ".join(filter(None, map(str.strip, parts))), number)
+
+
+def _scalar_text(cell: object) -> str:
+    """Hide nested values, so that they are not taken for prose."""
+    return "" if isinstance(cell, dict | list) else cell_text(cell)
+
+
+@contextmanager
+def open_texts(source: str | Path, options: ReadOptions = AUTOMATIC) -> Iterator[TextTable]:
+    """Open a file, or "-" for standard input, to stream its rows. It needs no label column."""
+    path = None if str(source) == "-" else Path(source)
+    with open_grids(path, options) as grids:
+        heads = [(grid, head) for grid in grids if (head := _head(grid)) or grid.columns]
+        if not heads:
+            raise InputError(f"There are no rows in {path or 'standard input'}.")
+        if len(heads) == 1:
+            yield TextTable(*heads[0], path, options)
+        else:
+            yield _only_sheet(heads, path, options)
+
+
+def _head(grid: Grid) -> list[Row]:
+    """Take the leading rows: none if all are empty, and else at least one that is not."""
+    head = list(islice(grid.rows, SAMPLE_ROWS))
+    if grid.columns or any(not is_blank(cell) for _, cells in head for cell in cells):
+        return head
+    return list(islice((row for row in grid.rows if not all(map(is_blank, row[1]))), 1))
+
+
+def _only_sheet(
+    heads: list[tuple[Grid, list[Row]]], path: Path | None, options: ReadOptions
+) -> TextTable:
+    tables, doubtful = [], False
+    for grid, head in heads:
+        try:
+            tables.append(TextTable(grid, head, path, options))
+        except AmbiguousTextError:
+            doubtful = True
+        except InputError:
+            continue
+    likely = [table for table in tables if table.holds_reviews()]
+    if len(likely) != 1 or doubtful:
+        sheets = listed(grid.sheet or "" for grid, _ in heads)
+        raise InputError(f"The reviews could be in any of the sheets {sheets}. Give --sheet one.")
+    return likely[0]
