@@ -1,9 +1,11 @@
-"""Encode each text of a benchmark once, and keep the vectors in a folder."""
+"""Encode each text of a benchmark once per process or, with a cache folder, once for good."""
 
 import hashlib
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +13,32 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.encoders import EncoderSpec, load_encoder
 from l2pg.parallel import map_threads
+from l2pg.progress import track
 
 _SHARD = 400  # Texts per file: the most work that a kill can lose.
+
+
+def encode(texts: Sequence[str], spec: EncoderSpec, cache: Path | None, device: str) -> list[Array]:
+    return _encode_once(tuple(texts), spec, cache, device)
+
+
+@lru_cache(maxsize=1024)
+def _encode_once(
+    texts: tuple[str, ...], spec: EncoderSpec, cache: Path | None, device: str
+) -> list[Array]:
+    if cache and spec.frozen:
+        return encode_cached(texts, spec, cache, device)
+    threads = None if spec.frozen else 1
+    encoded = map_threads(load_encoder(spec, device).encode, texts, threads)
+    return list(track(encoded, "Encoding", len(texts)))
 
 
 def encode_cached(
     texts: Sequence[str], spec: EncoderSpec, folder: Path, device: str = "cpu"
 ) -> list[Array]:
     """Features of `texts`. Vectors are mapped from disk, so all workers share one copy."""
-    if not spec.frozen:
-        return [load_encoder(spec).encode(text) for text in texts]
     features = []
-    for start in range(0, len(texts), _SHARD):
+    for start in track(range(0, len(texts), _SHARD), "Encoding", math.ceil(len(texts) / _SHARD)):
         shard = list(texts[start : start + _SHARD])
         key = hashlib.sha256(json.dumps([asdict(spec), device, shard]).encode()).hexdigest()[:24]
         vectors, ends = folder / f"{key}.npy", folder / f"{key}.ends.npy"

@@ -1,5 +1,6 @@
 """Lifelong learning methods. Each is imported only when used, as most need PyTorch."""
 
+from collections.abc import Mapping
 from importlib import import_module
 
 from l2pg.errors import InputError
@@ -13,6 +14,7 @@ DEFAULT_METHOD = "l2pg-merge"
 METHODS = {
     "l2pg-merge": "merge:Merge",
     "l2pg": "l2pg:L2PG",
+    "l2pg-literal": "l2pg:L2PGLiteral",
     "l2pg-nk": "l2pg:L2PGNoDistillation",
     "lwf-t": "lwf:LWF",
     "s-cnn": "s_cnn:SCNN",
@@ -24,11 +26,12 @@ METHODS = {
 }
 
 
-def method_class(name: str) -> type[Method]:
-    if name == "mtl":
+def method_class(name: str, extra: Mapping[str, str] | None = None) -> type[Method]:
+    known = {**METHODS, **(extra or {})}
+    if name == "mtl" and name not in known:
         raise InputError("mtl needs all domains' rows at once, so only `l2pg bench` runs it.")
-    if name not in METHODS:
-        raise InputError(f"There is no method '{name}'. Choose from {', '.join(METHODS)}.")
-    module, attribute = METHODS[name].split(":")
+    if name not in known:
+        raise InputError(f"There is no method '{name}'. Choose from {', '.join(known)}.")
+    module, attribute = known[name].split(":")
     found: type[Method] = getattr(import_module(f"l2pg.methods.{module}"), attribute)
     return found

@@ -34,6 +34,10 @@ class Method(ABC):
         """Learn a domain that a benchmark needs only as a past. Its classifier may be skipped."""
         return self.learn(memory, task)
 
+    def finish(self, memory: Memory) -> Memory:
+        """After `lend`, catch up on whatever it left out of `Memory.general`."""
+        return memory
+
     def forget(self, memory: Memory, name: str) -> Memory:
         """Remove a domain and every trace of its rows. Separable methods override this."""
         raise InputError(

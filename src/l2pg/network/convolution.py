@@ -24,7 +24,7 @@ class Batch:
     index: Array
     starts: Array
     rows: Array
-    table_rows: Tensor | None = None
+    table_rows: Array | None = None
 
 
 def pool(batch: Batch, filters: Tensor) -> Tensor:
@@ -40,7 +40,9 @@ def pool_padded(batch: Batch, filters: Tensor) -> Tensor:
     pooled = []
     for width, weight in zip(WIDTHS, filters.split(list(WIDTHS)), strict=True):  # type: ignore[no-untyped-call]
         responses = functional.conv1d(padded, weight.permute(1, 2, 0))
-        past_end = torch.arange(responses.shape[2], device=filters.device) > lengths[:, None] - width
+        past_end = (
+            torch.arange(responses.shape[2], device=filters.device) > lengths[:, None] - width
+        )
         pooled.append(responses.masked_fill(past_end[:, None], -torch.inf).max(dim=2).values)
     return torch.cat(pooled, dim=1)
 

@@ -18,9 +18,13 @@ class Gates(nn.Module):
         self.w_z = nn.Parameter(torch.zeros(shape))
         self.w_b = nn.Parameter(torch.zeros(shape))
         self.bias = bias
-        self._multiply = torch.matmul if matrix else torch.mul
+        self.matrix = matrix
 
     def forward(self, current: Tensor, past: Tensor) -> Tensor:
-        z = torch.sigmoid(self._multiply(past, self.w_z) - self.bias)  # Eq. 6
-        b = torch.sigmoid(self._multiply(current, self.w_b) + self.bias)  # Eq. 7
-        return torch.addcmul(z * past, b, current)  # Eq. 8
+        z = self._gate(self.w_z, past, -self.bias)  # Eq. 6
+        b = self._gate(self.w_b, current, self.bias)  # Eq. 7
+        return (z * past).addcmul_(b, current)  # Eq. 8
+
+    def _gate(self, weight: Tensor, parameters: Tensor, bias: float) -> Tensor:
+        product = parameters @ weight if self.matrix else parameters * weight
+        return product.add_(bias).sigmoid_()

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from l2pg.arrays import Array, Tensors
 from l2pg.inference import find_words
 from l2pg.inference.classifier import WIDTHS
 from l2pg.network.convolution import Batch
+from l2pg.network.kernels import adam_on_rows
 
 TABLE_DIMENSIONS = 300
 
@@ -56,8 +56,8 @@ class FrozenVectors(nn.Module):
 class WordTable(nn.Module):
     """The rows of the `scratch` table that one domain's texts use.
 
-    Row 0 stands for padding and unknown words, and stays zero. Adam moves only the rows that
-    a batch touches, as `torch.optim.SparseAdam` does, but in one fused call.
+    Row 0 stands for padding and unknown words, and stays zero. The table stays in main memory
+    on any device: a batch takes out the rows that it touches, and Adam moves only those.
     """
 
     weight: Tensor
@@ -69,35 +69,29 @@ class WordTable(nn.Module):
         self._rows = find_words(start["vocabulary"], words)[0]
         found = (find_words(words, text) for text in features)
         self.texts = [_pad_short((rows + 1) * known) for rows, known in found]
-        weight = torch.tensor(np.pad(start["table"][self._rows], ((1, 0), (0, 0))), device=device)
-        self.register_buffer("weight", weight)
-        self._moments = (torch.zeros_like(weight), torch.zeros_like(weight))
-        self._steps = torch.zeros((), device=device)
+        weight = np.pad(start["table"][self._rows], ((1, 0), (0, 0)))
+        self.register_buffer("weight", torch.from_numpy(weight))
+        self.device = device
+        self._moments = np.zeros((len(weight), 2, weight.shape[1]), np.float32)
+        self._steps = 0
 
     def batch(self, rows: Array) -> Batch:
         words, starts = _pack(self.texts, rows)
         distinct, index = np.unique(words, return_inverse=True)
-        table_rows = torch.as_tensor(distinct, device=self.weight.device)
-        tokens = self.weight.index_select(0, table_rows).requires_grad_(self.training)
-        return Batch(tokens, index, starts, rows, table_rows)
+        tokens = self.weight.index_select(0, torch.from_numpy(distinct)).to(self.device)
+        return Batch(tokens.requires_grad_(self.training), index, starts, rows, distinct)
 
-    @torch.no_grad()
     def step(self, batch: Batch, rate: float) -> None:
-        rows, tokens = batch.table_rows, batch.tokens
-        assert rows is not None and tokens.grad is not None
-        mean, square = (moment.index_select(0, rows) for moment in self._moments)
-        adam(
-            [tokens], [tokens.grad], [mean], [square], [], [self._steps], fused=True,
-            amsgrad=False, beta1=0.9, beta2=0.999, lr=rate, weight_decay=0, eps=1e-8,
-            maximize=False,
-        )  # fmt: skip
-        for whole, part in zip((self.weight, *self._moments), (tokens, mean, square), strict=True):
-            whole.index_copy_(0, rows, part)
+        assert batch.table_rows is not None and batch.tokens.grad is not None
+        self._steps += 1
+        size = rate * (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        values, gradients = batch.tokens.detach().cpu().numpy(), batch.tokens.grad.cpu().numpy()
+        adam_on_rows(self.weight.numpy(), self._moments, batch.table_rows, values, gradients, size)
         self.weight[0] = 0
 
     def arrays(self) -> dict[str, Array]:
         table = self._whole["table"].copy()
-        table[self._rows] = self.weight[1:].cpu().numpy()
+        table[self._rows] = self.weight[1:].numpy()
         return {**self._whole, "table": table}
 
 

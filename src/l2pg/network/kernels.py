@@ -1,4 +1,4 @@
-"""The two inner loops of the packed convolution, compiled.
+"""The inner loops of training on a CPU, compiled.
 
 Texts lie end to end: text `t` is positions `starts[t]` to `starts[t + 1]`, and `index` gives
 each position's row among the batch's distinct tokens.
@@ -65,3 +65,20 @@ def spread_gradient(
 def _add_scaled(target: Array, scale: float, source: Array) -> None:
     for d in range(len(target)):
         target[d] += scale * source[d]
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def adam_on_rows(
+    table: Array, moments: Array, rows: Array, values: Array, gradients: Array, size: float
+) -> None:
+    """`torch.optim.SparseAdam`'s update of `rows`, which now hold `values`, in one pass."""
+    step, epsilon = np.float32(size), np.float32(1e-8)
+    fast, slow = np.float32(1 - 0.9), np.float32(1 - 0.999)
+    for i, row in enumerate(rows):
+        mean, square, target = moments[row, 0], moments[row, 1], table[row]
+        value, gradient = values[i], gradients[i]
+        for d in range(len(target)):
+            mean[d] += fast * (gradient[d] - mean[d])
+            square[d] += slow * (gradient[d] * gradient[d] - square[d])
+        for d in range(len(target)):
+            target[d] = value[d] - step * mean[d] / (np.sqrt(square[d]) + epsilon)

@@ -50,6 +50,7 @@ class LifelongTrainer(Trainer):
         teacher: Classifier,
         distillation: float,
         gating: Gating | None,
+        carried: Tensors | None = None,
     ) -> None:
         super().__init__(network, labels, counts, schedule)
         self.distillation = distillation
@@ -59,6 +60,8 @@ class LifelongTrainer(Trainer):
         self._combined: list[tuple[Tensor, Tensor]] = []
         if gating:
             self._make_gates(gating)
+        if carried:
+            self.gates.load_state_dict({name: torch.tensor(w) for name, w in carried.items()})
         if distillation:
             rows = [CLASSES.index(name) for name in teacher.classes]
             self.old_head = [
@@ -71,7 +74,7 @@ class LifelongTrainer(Trainer):
             weight = self.past[name] = self.network.get_parameter(name).detach().clone()
             self.gates[name] = Gates(weight.shape, gating.bias, gating.matrix and weight.ndim > 1)
         if gating.table and isinstance(self.network.inputs, WordTable):
-            self.past["table"] = self.network.inputs.weight.clone()
+            self.past["table"] = self.network.inputs.weight.to(self.network.device, copy=True)
             self.gates["table"] = Gates((TABLE_DIMENSIONS,), gating.bias)
         self.gates.to(self.network.device)
 
@@ -115,8 +118,8 @@ class LifelongTrainer(Trainer):
                 weight, past = batch.tokens, self.past[name][batch.table_rows]
             else:
                 weight, past = self.network.get_parameter(name), self.past[name]
-            combined = gates(weight.detach().clone(), past)
-            weight.detach().copy_(combined.detach())
+            combined = gates(weight.data, past)
+            weight.data = combined.data
             self._combined.append((weight, combined))
 
     def after_backward(self, batch: Batch, step: Step) -> None:
@@ -126,8 +129,5 @@ class LifelongTrainer(Trainer):
     def arrays(self) -> dict[str, Array]:
         return {**self.network.arrays(), **{name: to_array(self._effective(name)) for name in CNN}}
 
-    def gate_weights(self) -> dict[str, Array]:
+    def carried(self) -> dict[str, Array]:
         return {name: to_array(weight) for name, weight in self.gates.state_dict().items()}
-
-    def load_gate_weights(self, weights: Tensors) -> None:
-        self.gates.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

@@ -89,6 +89,14 @@ class Trainer(nn.Module):
     def after_update(self, batch: Batch, step: Step) -> None:
         """Constrain parameters after the optimiser has moved them."""
 
+    def arrays(self) -> dict[str, Array]:
+        """The network as it predicts."""
+        return self.network.arrays()
+
+    def carried(self) -> dict[str, Array]:
+        """What the next task's trainer needs, besides the network."""
+        return {}
+
     def fit(self, rows: Array, development: Array | None = None) -> None:
         schedule = self.schedule
         # Adam's weight decay is the gradient of eq. 12's L2 term.

@@ -1,0 +1,87 @@
+"""A benchmark's domains, read from a folder."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.classes import CLASSES
+from l2pg.errors import InputError
+from l2pg.tables import read_labelled
+
+FOLDS = 5
+BALANCED_ROWS = 100  # Of each class, as in the LSC paper.
+
+_SPLIT_FILE = re.compile(r"(?P<domain>.+?)(?P<mix16>\.task)?\.(?P<part>train|test)(\.\w+)?")
+_TABLES = {".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx"}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    texts: list[str]
+    labels: Array
+
+    def take(self, rows: Array) -> "Rows":
+        return Rows([self.texts[i] for i in rows], self.labels[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class DomainData:
+    """Without `test` rows, a domain is cross-validated. Mix-16 ends in its development rows."""
+
+    train: Rows
+    test: Rows | None = None
+    development_rows: int | None = None
+
+
+def load_folder(folder: Path) -> dict[str, DomainData]:
+    """Read `<domain>.train.*` and `<domain>.test.*` pairs, or else one table per domain."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Give a folder of domains, or mix16.")
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    found = {path: match for path in files if (match := _SPLIT_FILE.fullmatch(path.name))}
+    paths = {(match["domain"], match["part"]): path for path, match in found.items()}
+    domains = {}
+    for name in sorted({name for name, _ in paths}):
+        if (name, "train") not in paths or (name, "test") not in paths:
+            raise InputError(f"The domain '{name}' in {folder} needs a train and a test file.")
+        train, test = paths[name, "train"], paths[name, "test"]
+        domains[name] = DomainData(*_read(train, test), 200 if found[train]["mix16"] else None)
+    if not domains:
+        domains = {path.stem: DomainData(*_read(path)) for path in files if path.suffix in _TABLES}
+    if len(domains) < 2:
+        raise InputError(
+            f"{folder} holds fewer than two domains. Name its files <domain>.train.csv and "
+            "<domain>.test.csv, or <domain>.csv to cross-validate."
+        )
+    return domains
+
+
+def _read(train: Path, test: Path | None = None) -> tuple[Rows, Rows | None]:
+    first = read_labelled(train)
+    if len(set(first.labels)) < 2:
+        raise InputError(f"{train} holds only one class.")
+    second = read_labelled(test, remembered=first.mapping) if test else None
+    return as_rows(first.texts, first.labels), second and as_rows(second.texts, second.labels)
+
+
+def as_rows(texts: list[str], labels: list[str]) -> Rows:
+    return Rows([text.strip() for text in texts], np.array([CLASSES.index(x) for x in labels]))
+
+
+def without_neutral(domain: DomainData) -> DomainData:
+    def polar(rows: Rows) -> Rows:
+        return rows.take(np.flatnonzero(rows.labels != CLASSES.index("neutral")))
+
+    return replace(domain, train=polar(domain.train), test=domain.test and polar(domain.test))
+
+
+def balanced(domain: DomainData) -> DomainData:
+    """A seeded sample with equally many training rows of each class."""
+    labels, random = domain.train.labels, np.random.default_rng(0)
+    groups = [random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]
+    size = min(BALANCED_ROWS, *map(len, groups))
+    rows = np.sort(np.concatenate([group[:size] for group in groups]))
+    return DomainData(domain.train.take(rows), domain.test)

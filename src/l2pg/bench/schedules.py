@@ -1,0 +1,40 @@
+"""Task sequences. The last domain of each is scored; the others are its past.
+
+Neighbouring sequences share as long a beginning as they can, and that is trained only once.
+"""
+
+from collections.abc import Callable, Iterator
+
+Order = tuple[str, ...]
+
+
+def exact(order: Order) -> Iterator[Order]:
+    """The paper's: each domain in turn moves to the end of one order."""
+    for last in reversed(order):
+        yield (*(name for name in order if name != last), last)
+
+
+def halving(order: Order) -> Iterator[Order]:
+    """Learn one half, recurse into the other, then swap: 80 trainings for 16 domains."""
+    if len(order) == 1:
+        yield order
+        return
+    first, second = order[: len(order) // 2], order[len(order) // 2 :]
+    for past, rest in ((first, second), (second, first)):
+        for ending in halving(rest):
+            yield past + ending
+
+
+def mirrored(order: Order) -> Iterator[Order]:
+    """For tuning: the later half of one order, and of its reverse. Pasts are incomplete."""
+    half = len(order) // 2
+    for sequence, start in ((order, half), (order[::-1], len(order) - half)):
+        for end in range(start, len(order)):
+            yield sequence[: end + 1]
+
+
+SCHEDULES: dict[str, Callable[[Order], Iterator[Order]]] = {
+    "halving": halving,
+    "exact": exact,
+    "mirrored": mirrored,
+}

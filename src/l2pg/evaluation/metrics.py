@@ -1,0 +1,107 @@
+"""Scores of predictions against labels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.classes import CLASSES
+from l2pg.inference import Classifier
+
+BINS = 10
+_Z = 1.959964  # For 95% intervals.
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Two tables of sums, from which every score follows, and which pool by adding.
+
+    `confusion[true, predicted]` follows `CLASSES`. `bins[i]` holds the rows, the summed
+    confidence and the right answers in the i-th tenth of confidence.
+    """
+
+    confusion: Array
+    bins: Array
+
+    @classmethod
+    def of(cls, probabilities: Array, labels: Array) -> "Scores":
+        """`probabilities` has a column for each of `CLASSES`, which `labels` index."""
+        predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+        confusion = np.zeros((len(CLASSES), len(CLASSES)), dtype=int)
+        np.add.at(confusion, (labels, predicted), 1)
+        where = np.minimum(confidence * BINS, BINS - 1).astype(int)
+        sums = [np.bincount(where, w, BINS) for w in (None, confidence, predicted == labels)]
+        return cls(confusion, np.stack(sums, axis=1))
+
+    def __add__(self, other: "Scores") -> "Scores":
+        return Scores(self.confusion + other.confusion, self.bins + other.bins)
+
+    @property
+    def rows(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.rows)
+
+    @property
+    def accuracy_interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval."""
+        n, p = self.rows, self.accuracy
+        middle, margin = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
+        return (middle - margin) / (1 + _Z**2 / n), (middle + margin) / (1 + _Z**2 / n)
+
+    @property
+    def per_class(self) -> dict[str, dict[str, float]]:
+        """Precision, recall, F1 and rows, for each class that is a label or a prediction."""
+        right, true = self.confusion.diagonal().tolist(), self.confusion.sum(axis=1).tolist()
+        guessed = self.confusion.sum(axis=0).tolist()
+        return {
+            name: {
+                "precision": right[i] / max(guessed[i], 1),
+                "recall": right[i] / max(true[i], 1),
+                "f1": 2 * right[i] / (true[i] + guessed[i]),
+                "rows": true[i],
+            }
+            for i, name in enumerate(CLASSES)
+            if true[i] or guessed[i]
+        }
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1 of the classes that occur among the labels."""
+        return float(np.mean([row["f1"] for row in self.per_class.values() if row["rows"]]))
+
+    @property
+    def macro_f1_interval(self) -> tuple[float, float]:
+        """A seeded bootstrap's 95% interval."""
+        shares = self.confusion.ravel() / self.rows
+        draws = np.random.default_rng(0).multinomial(self.rows, shares, 1000)
+        scores = [Scores(draw.reshape(self.confusion.shape), self.bins).macro_f1 for draw in draws]
+        low, high = np.percentile(scores, [2.5, 97.5])
+        return float(low), float(high)
+
+    @property
+    def ece(self) -> float:
+        """Expected calibration error."""
+        return float(np.abs(self.bins[:, 1] - self.bins[:, 2]).sum() / self.rows)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows": self.rows,
+            "accuracy": self.accuracy,
+            "accuracy_interval": list(self.accuracy_interval),
+            "macro_f1": self.macro_f1,
+            "macro_f1_interval": list(self.macro_f1_interval),
+        }
+
+
+def class_probabilities(classifier: Classifier, features: Sequence[Array]) -> Array:
+    """A column for each of `CLASSES`; zero for a class that the classifier lacks."""
+    probabilities = np.zeros((len(features), len(CLASSES)))
+    columns = [CLASSES.index(name) for name in classifier.classes]
+    probabilities[:, columns] = [classifier.probabilities(text) for text in features]
+    return probabilities

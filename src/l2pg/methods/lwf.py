@@ -1,0 +1,36 @@
+"""LWF-T: learning without forgetting, for text. It is L2PG without the gates."""
+
+from dataclasses import dataclass
+
+from l2pg.methods.memory import Domain, Memory, Task
+from l2pg.methods.sequential import Sequential
+from l2pg.network.cnn import Network
+from l2pg.network.lifelong import Gating, LifelongTrainer
+from l2pg.network.training import Trainer
+
+
+@dataclass(frozen=True, kw_only=True)
+class LWF(Sequential):
+    distillation: float = 1.0
+
+    @property
+    def gating(self) -> Gating | None:
+        return None
+
+    def teacher(self, memory: Memory, task: Task) -> Domain:
+        """The domain learned last, or for added rows the domain itself."""
+        return memory.domains.get(task.name) or next(reversed(list(memory.domains.values())))
+
+    def trainer(self, network: Network, memory: Memory, task: Task) -> Trainer:
+        if not memory.domains:
+            return super().trainer(network, memory, task)
+        return LifelongTrainer(
+            network,
+            task.labels,
+            memory.counts_after(task),
+            self.schedule(memory),
+            teacher=memory.classifier(self.teacher(memory, task)),
+            distillation=self.distillation,
+            gating=self.gating,
+            carried=memory.state,
+        )
