@@ -3,8 +3,8 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
-from datetime import date, time
 
 from l2pg.errors import InputError
 from l2pg.tables.limits import MAX_TEXT_CHARACTERS
@@ -40,7 +40,7 @@ def cell_text(cell: object) -> str:
         return ""
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
-    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+    return str(cell)
 
 
 def is_blank(cell: object) -> bool:
@@ -60,7 +60,8 @@ def review_text(text: str, row: int) -> str:
             f"The text in row {row} has {len(text):,} characters, and the limit is "
             f"{MAX_TEXT_CHARACTERS:,}. Shorten it or split it."
         )
-    return encodable(text).strip()
+    # macOS stores an accent apart from its letter, and the same review must score the same.
+    return unicodedata.normalize("NFC", encodable(text).strip())
 
 
 def protect(text: str) -> str:

@@ -98,11 +98,18 @@ def text_rank(column: Column) -> int:
         if column.filled and sum(map(is_value, column.filled)) > 0.9 * len(column.filled):
             return 0
         return 5 if words & names.TEXT and column.filled else 4
-    if not column.prose or (words & (names.ASIDE | names.SENTIMENT) and len(words) < 5):
+    if not column.prose or _is_aside(column):
+        return 0
+    if words & names.SENTIMENT and not _has_sentences(column):
         return 0
     if words & names.TITLE:
         return 1 if not _has_sentences(column) else 2
     return 3 if words & (names.TEXT | names.REMARK) and _has_sentences(column) else 2
+
+
+def _is_aside(column: Column) -> bool:
+    # A longer name is a survey's question, which may hold any word.
+    return bool(column.words & names.ASIDE) and len(column.words) < 5
 
 
 def _has_sentences(column: Column) -> bool:
@@ -131,7 +138,7 @@ def choose_label(columns: Sequence[Column], *, named: bool) -> Column | None:
 
 def _label_rank(column: Column, alone: bool, named: bool) -> int:
     words = column.words
-    if not column.filled or (words & names.ASIDE and len(words) < 5) or (named and not words):
+    if not column.filled or _is_aside(column) or (named and not words):
         return 0
     if words & names.SENTIMENT and (column.fits_a_scale or names.only(words, names.SENTIMENT)):
         return 6

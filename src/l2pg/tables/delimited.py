@@ -8,6 +8,7 @@ from itertools import chain, islice
 from l2pg.errors import InputError
 from l2pg.tables.dialects import SEPARATORS, find_dialect
 from l2pg.tables.grid import Grid, Row, check_width
+from l2pg.tables.names import is_text_name
 from l2pg.tables.options import ReadOptions
 from l2pg.tables.records import Dialect, Records
 
@@ -35,7 +36,7 @@ def read_lines(
         check_width(dialect.width or 0)
         form = f"text separated by {SEPARATORS.get(dialect.separator, repr(dialect.separator))}"
         rows = Records(chain(head, lines), dialect, oddities)
-    elif table or first.strip().strip('"').casefold() == "text":
+    elif table or (len(head) > 1 and is_text_name(first)):
         # The csv module needs a separator even for one column, so it gets one to be put back.
         form = "one column of text"
         pieces = Records(chain(head, lines), Dialect("\x1f", width=1), oddities)
@@ -43,6 +44,8 @@ def read_lines(
     else:
         form = "one text a line"
         rows = ([line.rstrip("\r\n")] for line in chain(head, lines))
+        if len(head) == 1 and first:  # A lone line is never a header, whatever it says.
+            return Grid(form, enumerate(rows, 1), ["text"], oddities, width=1)
     return Grid(form, enumerate(rows, 1), oddities=oddities, width=dialect.width if dialect else 1)
 
 

@@ -33,7 +33,7 @@ def _reading(
     """Score a dialect by whether it shows a familiar header, then by how many rows agree."""
     rows = [row for row in Records(lines, dialect, Counter()) if any(map(str.strip, row))]
     if not rows:
-        return None
+        return (False, 0), dialect  # Nothing but separators, as an emptied sheet leaves.
     header = named_header(rows, options)
     if header is not None and (table or len(rows) > 1):
         titles = rows[header]

@@ -26,7 +26,7 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
     first = _titles(rows)
     for column, cell in enumerate(rows[first]):
         below = (row[column] for row in rows[first + 1 :] if column < len(row))
-        if cell.strip() and (cell.rstrip().endswith((".", "!")) or cell in below):
+        if cell.strip() and (_is_sentence(cell) or cell in below):
             return None
     return first
 
@@ -38,19 +38,19 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
     best, best_score = None, (0, 0)
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         cells = [cell for cell in row if cell.strip()]
-        known = [names.is_known(cell) or names.fold(cell) in asked for cell in cells]
-        values = sum(map(is_value, cells))
-        # "Recommended" is both a name and a value, and a year can be a name.
-        count = sum(name and not is_value(cell) for name, cell in zip(known, cells, strict=True))
-        if not count or (values and count < 2 and not (position == 0 and all(known))):
+        known = [cell for cell in cells if names.is_known(cell) or names.fold(cell) in asked]
+        # "Recommended" is both a name and a label, and "Helpful" is both a name and a review.
+        count = sum(not is_value(cell) for cell in known)
+        has_text = any(names.is_text_name(cell) or names.fold(cell) in asked for cell in known)
+        has_values = any(map(is_value, cells)) and not (position == 0 and known == cells)
+        if count < 2 and (has_values or not has_text):
             continue
         # Among reviews, a line that says "Comments" must not turn those above it into titles.
-        if len(cells) == 1 and position > 0 and len(row) == 1:
+        above = (cell for earlier in rows[:position] for cell in earlier)
+        if len(cells) == 1 and (position > 3 or any(map(_is_sentence, above))):
             continue
         if (score := (len(cells), count)) > best_score:
             best, best_score = position, score
-        elif values:
-            break
     return best
 
 
@@ -73,7 +73,7 @@ def _above_values(rows: Rows, columns: list[int]) -> int | None:
         cells = [row[column] for column in columns if column < len(row)]
         cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
         if cells and not any(map(is_value, cells)):
-            if _filled(row) > 1 and not any(cell.rstrip().endswith((".", "!")) for cell in row):
+            if _filled(row) > 1 and not any(map(_is_sentence, row)):
                 header = position
         elif cells and position + 1 < len(rows) and _has_values(rows[position + 1], columns):
             break
@@ -82,6 +82,10 @@ def _above_values(rows: Rows, columns: list[int]) -> int | None:
 
 def _has_values(row: Sequence[str], columns: list[int]) -> bool:
     return any(column < len(row) and is_value(row[column]) for column in columns)
+
+
+def _is_sentence(cell: str) -> bool:
+    return cell.rstrip().endswith((".", "!"))
 
 
 def _filled(row: Sequence[str]) -> int:

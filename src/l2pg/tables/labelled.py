@@ -1,6 +1,5 @@
 """Texts with their classes, from a file or from memory, and an account of every row."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
@@ -41,8 +40,7 @@ class Labelled:
 
     def repeats(self) -> tuple[int, int]:
         """Count the rows that repeat an earlier row, and the texts that have several classes."""
-        texts = (unicodedata.normalize("NFC", text) for text in self.texts)
-        pairs = set(zip(texts, self.labels, strict=True))
+        pairs = set(zip(self.texts, self.labels, strict=True))
         classes = Counter(text for text, _ in pairs)
         return len(self.texts) - len(pairs), sum(count > 1 for count in classes.values())
 

@@ -14,9 +14,11 @@ TEXT = _words(
     "recensione recenzja отзыв текст 评论 レビュー 리뷰"
 )
 REMARK = _words(
-    "comment feedback message opinion verbatim response answer remark phrase kommentar "
+    "comment feedback message opinion verbatim remark phrase kommentar "
     "commentaire comentario commento opinia комментарии コメント"
 )
+# The review in a survey, but the shop's reply elsewhere: only content can say which.
+RESPONSE = _words("response answer")
 TITLE = _words("title summary headline heading subject titel titre titulo")
 SENTIMENT = _words("label sentiment polarity sentimiento sentimento stimmung")
 RATING = _words("rating star score overall bewertung sterne etoile estrella calificacion ocena")
@@ -29,7 +31,7 @@ ASIDE = _words(
     "lang version reply developer owner seller count number length vote helpful helpfulness "
     "useful thumb prediction predicted pred confidence probability p explanation average avg"
 )
-_KNOWN = TEXT | REMARK | TITLE | SENTIMENT | RATING | VERDICT | FILLER | ASIDE
+_KNOWN = TEXT | REMARK | RESPONSE | TITLE | SENTIMENT | RATING | VERDICT | FILLER | ASIDE
 
 
 def words(name: str) -> frozenset[str]:
@@ -51,6 +53,11 @@ def is_known(name: str) -> bool:
         return False
     found = words(name)
     return found <= _KNOWN and bool(found - (FILLER - TEXT - RATING) - {"p", "y"})
+
+
+def is_text_name(name: str) -> bool:
+    """Say whether this is a usual name for a column of reviews."""
+    return is_known(name) and only(words(name), TEXT | REMARK | RESPONSE)
 
 
 def fold(name: str) -> str:

@@ -67,7 +67,7 @@ def _check_destination(destination: Path, table: TextTable) -> None:
         raise InputError(
             f"The extension of {destination} must give its format: {', '.join(_SUFFIXES)}."
         )
-    if not os.path.exists(destination):
+    if not destination.exists():
         return
     if not destination.is_file():
         raise InputError(f"{destination} is not a plain file. Choose another name.")

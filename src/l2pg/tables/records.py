@@ -100,10 +100,12 @@ class Records:
         width = self._dialect.width or len(rows[0])
         if width == 1 or any(len(row) != width for row in rows):
             return False
+        shares = [sum(map(is_value, column)) / len(rows) for column in zip(*rows, strict=True)]
+        if self._dialect.separator == "\t":
+            return max(shares) >= 0.5
         # Prose has a space after its commas, as in a list that goes "1, quiet".
-        if any(field.startswith(" ") for row in rows for field in row[1:]):
-            return False
-        return any(all(map(is_value, column)) for column in zip(*rows, strict=True))
+        spaced = any(field.startswith(" ") for row in rows for field in row[1:])
+        return max(shares) >= 0.75 and not spaced
 
     def _mended(self, fields: list[str]) -> list[str]:
         """Rejoin a text that holds the separator, where the only other field is a label."""

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime, time
 from typing import IO, Any
 
 import openpyxl
@@ -84,6 +85,9 @@ def _value(cell: Any) -> object:
     value = cell.value
     if isinstance(value, str):
         return unescape(value)  # A workbook stores a carriage return as _x000D_.
-    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))  # An id, shown with leading zeros.
+    shown = cell.number_format or ""
+    if type(value) is int and re.fullmatch("00+", shown):
+        return str(value).zfill(len(shown))  # An id, shown with leading zeros.
+    if isinstance(value, datetime) and value.time() == time() and "h" not in shown.lower():
+        return value.date()
     return value

@@ -1,5 +1,6 @@
 """Write an Excel workbook in which text is always text."""
 
+import html
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -28,7 +29,7 @@ def write_xlsx(stream: IO[bytes], columns: Sequence[str], scratch: Path) -> Iter
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, len(columns) - 1, 20)
-    formats = {
+    formats: dict[type, Any] = {
         date: book.add_format({"num_format": "yyyy-mm-dd"}),
         datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
     }
@@ -74,10 +75,9 @@ def _write_cell(sheet: Any, at: tuple[int, int], cell: object, formats: dict[typ
         if len(text.encode("utf-16-le")) > 2 * _MOST_CHARACTERS:  # Excel counts an emoji as two.
             return False
         if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would take this for its own markup, and put it in the file unescaped.
-            sheet.write_rich_string(*at, text[0], text[1], text[2:])
-        else:
-            sheet.write_string(*at, text)
+            # XlsxWriter takes such text for markup and copies it unescaped, so give it markup.
+            text = f'<r><t xml:space="preserve">{html.escape(text, quote=False)}</t></r>'
+        return bool(sheet.write_string(*at, text) == 0)
     return True
 
 

@@ -1,0 +1,150 @@
+"""Files as people saved them, and the clean one saved in other ways."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from table_samples import CASES, HEADER, LABELS, ROWS, TEXTS, as_csv, save
+
+from l2pg.errors import InputError
+from l2pg.tables import read_labelled
+
+EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
+DATA = Path(__file__).parents[3] / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
+
+
+@pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
+def test_case(case):
+    if "refused_naming" in case:
+        with pytest.raises(InputError, match=case["refused_naming"]):
+            read_labelled(CASES / case["file"])
+        return
+    found = read_labelled(CASES / case["file"])
+    report = found.to_json()
+    assert all(report[key] == case[key] for key in ("rows", "labels", "first_text"))
+    said = " ".join(found.notices()) + repr(found) + json.dumps(found.mapping.to_json())
+    assert not any(text[:15] in said for text in found.texts if len(text) > 15)
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "rows", "positive"),
+    [
+        ("imdb_labelled.txt", 1000, 500),
+        ("alexa_reviews.csv", 3147, 2690),
+        ("amazon_alexa.tsv", 3150, 2693),
+        ("reviews.train", 700, 392),
+    ],
+)
+def test_public_exports(name, rows, positive):
+    found = read_labelled(DATA / "exports" / name)
+    assert (found.rows, found.class_counts()["positive"]) == (rows, positive)
+    assert not any("\ufffd" in text for text in found.texts)
+
+
+@needs_data
+def test_every_mix16_file_matches_a_plain_split():
+    paths = sorted((DATA / "mix16").iterdir())
+    assert len(paths) == 32
+    for path in paths:
+        encoding = "cp1252" if path.name.startswith("MR") else "utf-8"
+        lines = path.read_bytes().decode(encoding, "replace").split("\n")[:-1]
+        found = read_labelled(path)
+        assert found.rows == len(lines)
+        lines = [line for line in lines if line[2:].strip()]
+        assert found.texts == [line[2:].strip() for line in lines], path.name
+        assert found.labels == [("negative", "positive")[int(line[0])] for line in lines]
+
+
+def assert_clean(path):
+    found = read_labelled(path)
+    assert (found.texts, found.labels, found.rows) == (TEXTS, LABELS, len(TEXTS))
+
+
+TOPS = {
+    "header": [HEADER],
+    "no header": [],
+    "capitals": [["TEXT ", " Label"]],
+    "unfamiliar names": [["Was meinen Sie?", "Urteil"]],
+    "titles": [["Reviews"], ["Kettles, third quarter"], [], HEADER],
+    "export details": [["Exported", "2024-03-01"], ["Rows", "8"], ["", ""], HEADER],
+    "group names": [["Customer", "Ours"], HEADER],
+    "title over unfamiliar names": [["Kettles"], ["Q1", "Q2"]],
+}
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("top", TOPS)
+def test_separators_and_headers(tmp_path, separator, top):
+    for name in ("reviews.csv", "reviews.txt"):
+        assert_clean(save(tmp_path, as_csv(TOPS[top] + ROWS, delimiter=separator), name))
+    backwards = [row[::-1] for row in TOPS[top] + ROWS]
+    assert_clean(save(tmp_path, as_csv(backwards, delimiter=separator)))
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac_roman"]
+)
+def test_encodings(tmp_path, encoding):
+    assert_clean(save(tmp_path, as_csv([HEADER, *ROWS]).encode(encoding)))
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        {"lineterminator": "\n"},
+        {"lineterminator": "\r", "quoting": csv.QUOTE_ALL},
+        {"lineterminator": "\r\r\n"},
+        {"lineterminator": ",\r\n"},
+        {"quoting": csv.QUOTE_ALL, "quotechar": "'"},
+        {"quoting": csv.QUOTE_ALL, "doublequote": False, "escapechar": "\\"},
+    ],
+    ids=str,
+)
+def test_line_ends_and_quoting(tmp_path, style):
+    assert_clean(save(tmp_path, as_csv([HEADER, *ROWS], **style)))
+
+
+def test_space_after_each_separator(tmp_path):
+    lines = [f"{label}, {as_csv([[text]])}" for text, label in [HEADER, *ROWS]]
+    assert_clean(save(tmp_path, "".join(lines)))
+
+
+def test_excels_separator_line(tmp_path):
+    assert_clean(save(tmp_path, "sep=^\n" + as_csv([HEADER, *ROWS], delimiter="^")))
+
+
+def test_joined_files(tmp_path):
+    assert_clean(save(tmp_path, [HEADER, *ROWS[:4], HEADER, *ROWS[4:]]))
+
+
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "document",
+    [
+        RECORDS,
+        {"total": 8, "reviews": RECORDS},
+        {"data": {"page": 1, "reviews": RECORDS}},
+        {"text": TEXTS, "label": LABELS},
+        {"text": dict(enumerate(TEXTS)), "label": dict(enumerate(LABELS))},
+        {"columns": HEADER, "index": list(range(8)), "data": ROWS},
+        {f"r{number}": record for number, record in enumerate(RECORDS)},
+        ROWS,
+    ],
+    ids=["list", "wrapped", "nested", "columns", "pandas", "split", "keyed", "pairs"],
+)
+def test_json_layouts(tmp_path, document, indent):
+    assert_clean(save(tmp_path, json.dumps(document, indent=indent), "reviews.json"))
+
+
+def test_content_outranks_the_extension(tmp_path):
+    lines = "".join(json.dumps(record) + "\r\n" for record in RECORDS)
+    assert_clean(save(tmp_path, lines, "reviews.json"))
+    assert_clean(save(tmp_path, lines, "reviews.txt"))
+    assert_clean(save(tmp_path, json.dumps(RECORDS), "reviews.jsonl"))
+    assert_clean(save(tmp_path, [HEADER, *ROWS], "reviews.xlsx"))
