@@ -185,6 +185,23 @@ def test_a_late_json_key_is_kept_from_a_file_and_refused_from_a_pipe(tmp_path, m
         read_all("-")
 
 
+@pytest.mark.parametrize(
+    ("document", "texts"),
+    [
+        ({"text": "Fine", "photos": [{"id": 1}]}, ["Fine"]),
+        ({"reviews": ["Fine", "Loud"], "total": 2}, ["Fine", "Loud"]),
+        ([{"body": ["Fine.", "Loud too."]}], ["Fine. Loud too."]),
+    ],
+)
+def test_lists_in_json(tmp_path, document, texts):
+    assert read_all(save(tmp_path, json.dumps(document), "a.json"))[2] == texts
+
+
+def test_ratings_that_start_far_down_are_found(tmp_path):
+    rows = [["text", "rating"], *[["Unrated", ""]] * limits.SAMPLE_ROWS, ["Lovely", 5]]
+    assert read_labelled(save(tmp_path, rows)).texts == ["Lovely"]
+
+
 def test_half_an_emoji_does_not_reach_the_model(tmp_path):
     assert read_all(save(tmp_path, r'{"text": "Cut \ud83d"}', "a.jsonl"))[2] == ["Cut \ufffd"]
 
@@ -201,6 +218,7 @@ REFUSED = {
     "Line 2 is not valid JSON": ("a.jsonl", b'{"text": "Fine"}\n{"text": "Cut of'),
     "several lists": ("a.json", b'{"may": [{"text": "a"}], "june": [{"text": "b"}]}'),
     "No column looks like reviews": ("a.csv", b"id,stars\n1,5\n2,4\n"),
+    "holds nested values": ("a.jsonl", b'{"review": {"body": "Fine"}, "stars": 5}\n'),
     "Line 2 does not start with __label__": ("a.txt", b"__label__1 Fine\nand more\n"),
     "limit is 1,000,000": ("a.csv", b'text,label\n"' + b"a" * 1_000_001 + b'",1\n'),
     "5,001 columns": ("a.csv", b"text" + b",a" * 5000 + b"\n" + b"Fine" + b",1" * 5000),

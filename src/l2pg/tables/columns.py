@@ -94,9 +94,9 @@ def text_rank(column: Column) -> int:
     """Rank a column as the text: 0 is impossible, and from 3 up the name says so."""
     words = column.words
     if names.only(words, names.TEXT | names.REMARK):
-        # A "feedback" column of ones and zeros is not text, but a blank "review" column is.
+        # A "feedback" column of ones and zeros is a last resort, unlike a blank "review" column.
         if column.filled and sum(map(is_value, column.filled)) > 0.9 * len(column.filled):
-            return 0
+            return 1
         return 5 if words & names.TEXT and column.filled else 4
     if not column.prose or _is_aside(column):
         return 0
@@ -138,8 +138,10 @@ def choose_label(columns: Sequence[Column], *, named: bool) -> Column | None:
 
 def _label_rank(column: Column, alone: bool, named: bool) -> int:
     words = column.words
-    if not column.filled or _is_aside(column) or (named and not words):
+    if _is_aside(column) or (named and not words):
         return 0
+    if not column.filled:  # Its labels may start further down.
+        return int(names.only(words, names.SENTIMENT | names.RATING))
     if words & names.SENTIMENT and (column.fits_a_scale or names.only(words, names.SENTIMENT)):
         return 6
     if names.only(words, names.RATING):

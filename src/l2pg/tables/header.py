@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from l2pg.tables import names
+from l2pg.tables.limits import MAX_COLUMNS
 from l2pg.tables.options import ReadOptions
 from l2pg.tables.scales import NO_LABEL, is_value
 
@@ -37,7 +38,7 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
     asked = {name for name in asked if name and not name.isdigit()}
     best, best_score = None, (0, 0)
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        cells = [cell for cell in row if cell.strip()]
+        cells = [cell for cell in row[:MAX_COLUMNS] if cell.strip()]
         known = [cell for cell in cells if names.is_known(cell) or names.fold(cell) in asked]
         # "Recommended" is both a name and a label, and "Helpful" is both a name and a review.
         count = sum(not is_value(cell) for cell in known)
@@ -58,7 +59,7 @@ def value_columns(rows: Rows) -> list[int]:
     """List the columns of labels, numbers or dates, judging by the later rows."""
     later = rows[len(rows) // 2 :][:50]
     found = []
-    for column in range(max(map(len, later), default=0)):
+    for column in range(min(max(map(len, later), default=0), MAX_COLUMNS)):
         cells = [row[column] for row in later if column < len(row)]
         cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
         if cells and sum(map(is_value, cells)) >= 0.8 * len(cells):

@@ -12,6 +12,7 @@ from l2pg.tables.cells import listed
 from l2pg.tables.decoding import split_lines
 from l2pg.tables.grid import Grid, Row, check_width
 from l2pg.tables.limits import MAX_JSON_CHARACTERS, MAX_JSON_DEPTH, SAMPLE_ROWS
+from l2pg.tables.names import TEXT, is_text_name, only, words
 
 Record = tuple[int, dict[str, Any]]
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels. Flatten it."
@@ -98,6 +99,8 @@ def _document(blocks: Iterable[str]) -> list[Record]:
 
 def _unwrap(document: dict[str, Any]) -> list[Any]:
     """Find the records in an object: under one key, laid out by column, or the object itself."""
+    if any(only(words(key), TEXT) and isinstance(cell, str) for key, cell in document.items()):
+        return [document]
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]
     if len(tables) > 1:
@@ -109,7 +112,8 @@ def _unwrap(document: dict[str, Any]) -> list[Any]:
         return lists[tables[0]]
     if {"columns", "data"} <= set(lists) and all(isinstance(row, list) for row in lists["data"]):
         return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
-    if len(lists) == len(document) and len(set(map(len, lists.values()))) == 1:
+    by_column = len(lists) == len(document) or any(map(is_text_name, lists))
+    if by_column and len(set(map(len, lists.values()))) == 1:
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     if document and all(isinstance(value, dict) for value in document.values()):
         inner = list(dict.fromkeys(chain.from_iterable(document.values())))

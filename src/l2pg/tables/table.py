@@ -52,7 +52,7 @@ class TextTable:
         self.sample = [[*cells[:width], *[None] * (width - len(cells))] for _, cells in head]
         self._rows = self._data_rows(chain(head, grid.rows))
         self._candidates = [
-            Column(position, name, [_scalar_text(cells[position]) for cells in self.sample])
+            Column(position, name, [_flat_text(cells[position]) or "" for cells in self.sample])
             for position, name in enumerate(self.columns)
         ]
         self._text = [find_column(self._candidates, name, "--text") for name in options.text]
@@ -134,15 +134,24 @@ class TextTable:
             oddities["Empty rows skipped"] += empty
 
     def _text_of(self, number: int, cells: Sequence[object]) -> str:
-        parts = [cell_text(cells[column.position]) for column in self._text]
+        parts = []
+        for column in self._text:
+            if (part := _flat_text(cells[column.position])) is None:
+                raise InputError(
+                    f"In row {number}, {listed([column.name])} holds nested values and not text. "
+                    "Name another column with --text, or flatten the records."
+                )
+            parts.append(part)
         if self._grid.columns is None:  # Only what a spreadsheet may have saved has apostrophes.
             parts = [unprotect(part) for part in parts]
         return review_text(" ".join(filter(None, map(str.strip, parts))), number)
 
 
-def _scalar_text(cell: object) -> str:
-    """Hide nested values, so that they are not taken for prose."""
-    return "" if isinstance(cell, dict | list) else cell_text(cell)
+def _flat_text(cell: object) -> str | None:
+    """Give a cell's text, or None if it is nested. Scrapers save a text as its paragraphs."""
+    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
+        return " ".join(cell)
+    return None if isinstance(cell, dict | list) else cell_text(cell)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Write an Excel workbook in which text is always text."""
 
-import html
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -74,10 +73,7 @@ def _write_cell(sheet: Any, at: tuple[int, int], cell: object, formats: dict[typ
     elif text := encodable(cell_text(cell)):
         if len(text.encode("utf-16-le")) > 2 * _MOST_CHARACTERS:  # Excel counts an emoji as two.
             return False
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such text for markup and copies it unescaped, so give it markup.
-            text = f'<r><t xml:space="preserve">{html.escape(text, quote=False)}</t></r>'
-        return bool(sheet.write_string(*at, text) == 0)
+        sheet.write_string(*at, text)
     return True
 
 
