@@ -168,5 +168,5 @@ def test_old_domains_stay_as_they_were_and_cannot_be_removed():
     after = LSC().learn(before, CONTRARY)
     assert after.domains["past"] is before.domains["past"]
     assert after.domains["t"].borrowed_from == ("past",)
-    with pytest.raises(InputError, match="cannot remove"):
+    with pytest.raises(NotImplementedError, match="cannot remove"):
         LSC().forget(after, "past")

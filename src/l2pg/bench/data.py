@@ -1,14 +1,17 @@
 """A benchmark's domains, read from a folder."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.bench.mix16 import fetch_mix16
 from l2pg.classes import CLASSES
 from l2pg.errors import InputError
+from l2pg.sample import starter_rows
 from l2pg.tables import read_labelled
 
 FOLDS = 5
@@ -34,6 +37,29 @@ class DomainData:
     train: Rows
     test: Rows | None = None
     development_rows: int | None = None
+
+
+def load_domains(
+    source: str, *, binary: bool = False, balance: bool = False
+) -> dict[str, DomainData]:
+    """A folder's domains or, if there is no such folder, those of a data set that we can fetch."""
+    folder = fetch_mix16() if source == "mix16" and not Path(source).is_dir() else Path(source)
+    domains = load_folder(folder)
+    if binary:
+        domains = {name: _without_neutral(data) for name, data in domains.items()}
+    return {name: _balanced(data) for name, data in domains.items()} if balance else domains
+
+
+def load_past(sources: Iterable[str]) -> dict[str, Rows]:
+    """Training rows, under names that cannot clash with the benchmark's own."""
+    past = {}
+    for number, source in enumerate(sources):
+        if source == "starter":
+            rows = starter_rows()
+            past["starter"] = as_rows(rows.texts, rows.labels)
+        else:
+            past |= {f"{number}/{name}": data.train for name, data in load_domains(source).items()}
+    return past
 
 
 def load_folder(folder: Path) -> dict[str, DomainData]:
@@ -68,17 +94,17 @@ def _read(train: Path, test: Path | None = None) -> tuple[Rows, Rows | None]:
 
 
 def as_rows(texts: list[str], labels: list[str]) -> Rows:
-    return Rows([text.strip() for text in texts], np.array([CLASSES.index(x) for x in labels]))
+    return Rows(texts, np.array([CLASSES.index(x) for x in labels]))
 
 
-def without_neutral(domain: DomainData) -> DomainData:
+def _without_neutral(domain: DomainData) -> DomainData:
     def polar(rows: Rows) -> Rows:
         return rows.take(np.flatnonzero(rows.labels != CLASSES.index("neutral")))
 
     return replace(domain, train=polar(domain.train), test=domain.test and polar(domain.test))
 
 
-def balanced(domain: DomainData) -> DomainData:
+def _balanced(domain: DomainData) -> DomainData:
     """A seeded sample with equally many training rows of each class."""
     labels, random = domain.train.labels, np.random.default_rng(0)
     groups = [random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]

@@ -9,8 +9,11 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.bench.data import FOLDS, DomainData, Rows
 from l2pg.bench.features import encode
+from l2pg.bench.schedules import SCHEDULES
 from l2pg.encoders import EncoderSpec
+from l2pg.errors import InputError
 from l2pg.methods import Task
+from l2pg.methods.memory import shuffle_classes_first
 
 ALL = "all"
 
@@ -32,6 +35,10 @@ class Protocol:
     isolated: bool = False
     continual: int = 0
     calibrate: bool = False
+
+    def __post_init__(self) -> None:
+        if self.schedule not in SCHEDULES:
+            raise InputError(f"--schedule is one of {', '.join(SCHEDULES)}, not '{self.schedule}'.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +105,4 @@ def _fold(labels: Array, fold: int) -> Array:
 
 def draw_labels(task: Task, count: int, seed: int) -> Task:
     """`count` rows at random, among them at least one of each class."""
-    shuffled = np.random.default_rng(seed).permutation(len(task))
-    firsts = np.unique(task.labels[shuffled], return_index=True)[1]
-    return task.take(np.concatenate([shuffled[firsts], np.delete(shuffled, firsts)])[:count])
+    return task.take(shuffle_classes_first(task.labels, seed)[:count])

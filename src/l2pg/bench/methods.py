@@ -38,7 +38,8 @@ def build_method(label: str, seed: int = 0, device: str = "cpu") -> Method:
 
 
 def settings_of(method: Method) -> dict[str, Any]:
-    return {k: v for k, v in dataclasses.asdict(method).items() if k not in ("seed", "device")}
+    names = [field.name for field in dataclasses.fields(method) if field.init]
+    return {name: getattr(method, name) for name in names if name not in ("seed", "device")}
 
 
 def _from_file(path: Path) -> type[Method]:

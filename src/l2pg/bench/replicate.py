@@ -1,15 +1,16 @@
 """One method over one seeded task order: the lifelong and the continual setting."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from l2pg.bench.experiment import ALL, Experiment, draw_labels, split_domains
 from l2pg.bench.schedules import SCHEDULES, Order
+from l2pg.evaluation.assessment import learn_and_assess
 from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.methods import Domain, Memory, Method, Task
+from l2pg.inference import Classifier
+from l2pg.methods import Memory, Method, Task
 from l2pg.methods.mtl import MTL
 
 
@@ -32,7 +33,7 @@ class Replicate:
     def run(self) -> dict[str, Any]:
         if isinstance(self.method, MTL):
             memory = self.method.learn_together([split.new for split in self.splits.values()])
-            runs = [self._record(name, ALL, memory) for name in self.splits]
+            runs = [self._record(name, ALL, _own(memory, name)) for name in self.splits]
             return {"order": self.order, "runs": runs}
         whole_domains = all(split.new is split.past for split in self.splits.values())
         continual = whole_domains and self.method.seed < self.protocol.continual
@@ -49,7 +50,7 @@ class Replicate:
         for end, name in enumerate(self.order, start=1):
             memory = self.method.learn(self.memories[self.order[: end - 1]], self.splits[name].new)
             self.memories[self.order[:end]] = memory
-            scores = (self._score(old, memory, memory.domains[old])[0] for old in self.order[:end])
+            scores = (self._score(old, _own(memory, old))[0] for old in self.order[:end])
             yield [round(score.accuracy, 5) for score in scores]
 
     def _past(self, sequence: Order) -> Memory:
@@ -64,7 +65,8 @@ class Replicate:
         split = self.splits[name]
         for labels in self.protocol.labels:
             if labels == "0":
-                yield from self._unlabelled(name, past)
+                if general := self.method.finish(past).before(split.new):
+                    yield self._record(name, labels, general)
             elif labels == ALL:
                 ready = None if self.protocol.calibrate else self.memories.get(sequence)
                 memory = ready or self._learn(past, split.new)
@@ -78,28 +80,19 @@ class Replicate:
 
     def _learn(self, past: Memory, task: Task) -> Memory:
         if self.protocol.calibrate:
-            from l2pg.evaluation.assessment import learn_and_assess
-
             return learn_and_assess(self.method, past, task)[0]
         return self.method.learn(past, task)
 
     def _labelled(self, labels: str, memory: Memory, task: Task) -> Iterator[dict[str, Any]]:
-        yield self._record(task.name, labels, memory)
-        if self.encoder.frozen:  # Elsewhere learning alone is a method: i-cnn, or nb-t.
-            yield self._record(task.name, labels, self.method.learn(Memory(), task), alone=True)
-
-    def _unlabelled(self, name: str, past: Memory) -> Iterator[dict[str, Any]]:
-        """What `predict` answers without a domain, among the classes that this domain has."""
-        past = self.method.finish(past)
-        if past.general:
-            has = np.array(self.splits[name].new.counts) > 0
-            domain = replace(past.general, counts=tuple(past.general.counts * has))
-            yield self._record(name, "0", past.with_domain(name, domain))
+        yield self._record(task.name, labels, _own(memory, task.name))
+        # Without a frozen encoder, learning alone is a method of its own: i-cnn, or nb-t.
+        if self.encoder.frozen and (alone := self.method.alone(Memory(), task)):
+            yield self._record(task.name, labels, alone, alone=True)
 
     def _record(
-        self, name: str, labels: str, memory: Memory, alone: bool = False
+        self, name: str, labels: str, classifier: Classifier, alone: bool = False
     ) -> dict[str, Any]:
-        scores, fresh = self._score(name, memory, memory.domains[name])
+        scores, fresh = self._score(name, classifier)
         return {
             "domain": name,
             "labels": labels,
@@ -109,9 +102,13 @@ class Replicate:
             "bins": scores.bins.round(2).tolist(),
         }
 
-    def _score(self, name: str, memory: Memory, domain: Domain) -> tuple[Scores, Scores]:
+    def _score(self, name: str, classifier: Classifier) -> tuple[Scores, Scores]:
         split = self.splits[name]
-        probabilities = class_probabilities(memory.classifier(domain), split.scored.features)
+        probabilities = class_probabilities(classifier, split.scored.features)
         labels = split.scored.labels
         fresh = Scores.of(probabilities[split.fresh], labels[split.fresh])
         return Scores.of(probabilities, labels), fresh
+
+
+def _own(memory: Memory, name: str) -> Classifier:
+    return memory.classifier(memory.domains[name])

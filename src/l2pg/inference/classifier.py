@@ -39,6 +39,12 @@ class Classifier:
     def probabilities(self, features: Array) -> Array:
         return softmax(self.logits(features) / self.temperature)
 
+    def summary(self, features: Array) -> Array:
+        """One vector for a text: the pooled filters, or for naive Bayes its words in buckets."""
+        if "log_likelihood" in self.arrays:
+            return np.bincount(features % FILTERS, minlength=FILTERS) / max(len(features), 1)
+        return self._pool(features)[0]
+
     def evidence(self, features: Array, label: str) -> Array:
         """How much each token speaks for `label` against the other classes."""
         contrast = np.zeros(len(CLASSES))

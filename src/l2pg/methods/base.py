@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from l2pg.encoders import EncoderSpec
-from l2pg.errors import InputError
+from l2pg.inference import Classifier
 from l2pg.methods.memory import Memory, Task
 
 
@@ -25,10 +25,19 @@ class Method(ABC):
     needs_frozen_encoder: ClassVar[bool] = False
     #: Whether domains stay apart, so that one can be private or be removed exactly.
     separable: ClassVar[bool] = False
+    #: The calibration of a classifier that has no held-out rows to go by.
+    temperature: ClassVar[float] = 1.0
 
     @abstractmethod
     def learn(self, memory: Memory, task: Task) -> Memory:
         """Learn a new domain, or add rows to the domain of that name."""
+
+    def alone(self, memory: Memory, task: Task) -> Classifier | None:
+        """What the domain's own rows give without any other's, if that can still be known."""
+        if task.name in memory.domains:
+            return None
+        learned = self.learn(Memory(), task)
+        return learned.classifier(learned.domains[task.name])
 
     def lend(self, memory: Memory, task: Task) -> Memory:
         """Learn a domain that a benchmark needs only as a past. Its classifier may be skipped."""
@@ -40,11 +49,7 @@ class Method(ABC):
 
     def forget(self, memory: Memory, name: str) -> Memory:
         """Remove a domain and every trace of its rows. Separable methods override this."""
-        raise InputError(
-            f"This store's method mixes all domains into the same weights, so it cannot remove "
-            f"'{name}' exactly. Delete the whole store instead. The default method, l2pg-merge, "
-            "can remove a domain."
-        )
+        raise NotImplementedError("This method cannot remove a domain.")
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that depends on nothing but the method's seed and `purpose`."""

@@ -44,6 +44,17 @@ class Task:
         return np.flatnonzero(~held), np.flatnonzero(held)
 
 
+def classes_of(counts: Sequence[int]) -> tuple[str, ...]:
+    return tuple(name for name, count in zip(CLASSES, counts, strict=True) if count)
+
+
+def shuffle_classes_first(labels: Array, seed: int) -> Array:
+    """Rows in random order, but one of each class first, so that any sample has them all."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    firsts = np.unique(labels[shuffled], return_index=True)[1]
+    return np.concatenate([shuffled[firsts], np.delete(shuffled, firsts)])
+
+
 @dataclass(frozen=True)
 class Domain:
     """One learned domain.
@@ -64,7 +75,7 @@ class Domain:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(name for name, count in zip(CLASSES, self.counts, strict=True) if count)
+        return classes_of(self.counts)
 
     @property
     def rows(self) -> int:
@@ -87,6 +98,14 @@ class Memory:
     def classifier(self, domain: Domain) -> Classifier:
         return Classifier({**self.shared, **domain.classifier}, domain.classes, domain.temperature)
 
+    def before(self, task: Task) -> Classifier | None:
+        """What would answer for the task's domain now, among the classes that it will have."""
+        domain = self.domains.get(task.name) or self.general
+        if domain is None:
+            return None
+        counts = np.multiply(domain.counts, np.array(self.counts_after(task)) > 0)
+        return self.classifier(replace(domain, counts=tuple(counts.tolist())))
+
     def lenders(self, borrower: str | None = None) -> dict[str, Domain]:
         """The domains that `borrower` may use, in name order so that sums repeat exactly."""
         return {
@@ -99,9 +118,7 @@ class Memory:
         earlier = self.domains.get(task.name)
         return tuple(np.add(task.counts, earlier.counts).tolist()) if earlier else task.counts
 
-    def learned(
-        self, task: Task, *, borrowed_from: Iterable[str] = (), **parts: Any
-    ) -> "Memory":
+    def learned(self, task: Task, *, borrowed_from: Iterable[str] = (), **parts: Any) -> "Memory":
         """Record `task`. If its domain exists, its counts and lenders accumulate."""
         earlier = self.domains.get(task.name) or Domain((), {}, private=task.private)
         domain = replace(

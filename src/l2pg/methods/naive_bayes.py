@@ -38,6 +38,9 @@ class CountingMethod(Method):
             counts += Counts.load(memory.domains[task.name].kept)
         return memory.learned(task, classifier={}, kept=counts.tensors())
 
+    def finish(self, memory: Memory) -> Memory:
+        return self.with_general(memory)
+
     def plain(self, counts: Counts, classes: Array) -> Tensors:
         """Ordinary naive Bayes, from a table with a column for each of `classes`."""
         likelihood = counts.likelihood(self.pseudocount)

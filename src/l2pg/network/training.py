@@ -15,6 +15,8 @@ from l2pg.network.cnn import Network
 from l2pg.network.convolution import Batch
 from l2pg.progress import track
 
+_BATCH_TOKENS = 50_000  # Very long texts make batches smaller, to bound memory.
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -103,7 +105,7 @@ class Trainer(nn.Module):
         optimiser = torch.optim.Adam(
             self.parameter_groups(), schedule.rate, weight_decay=schedule.l2, fused=True
         )
-        total = schedule.epochs * math.ceil(len(rows) / schedule.batch_size)
+        total = schedule.epochs * self._batch_count(rows)
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda done: 1 - done / total if schedule.anneal else 1
         )
@@ -150,4 +152,9 @@ class Trainer(nn.Module):
 
     def _split(self, rows: Array) -> list[Array]:
         """Even batches: a last one of a row or two would take a full, noisy step."""
-        return np.array_split(rows, math.ceil(len(rows) / self.schedule.batch_size))
+        return np.array_split(rows, self._batch_count(rows))
+
+    def _batch_count(self, rows: Array) -> int:
+        tokens = sum(len(self.network.inputs.texts[row]) for row in rows)
+        wanted = max(len(rows) / self.schedule.batch_size, tokens / _BATCH_TOKENS)
+        return min(math.ceil(wanted), len(rows))

@@ -1,0 +1,104 @@
+"""Options and output that the commands share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from l2pg.errors import InputError
+from l2pg.store import Store
+
+DEFAULT_STORE = Path("l2pg-store")
+
+StoreOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--store", envvar="L2PG_STORE", metavar="DIR", help="The store. Default: ./l2pg-store."
+    ),
+]
+DomainOption = Annotated[
+    str | None,
+    typer.Option(
+        "--domain", metavar="NAME", help="A learned domain. Default: what all domains share."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
+DeviceOption = Annotated[
+    str, typer.Option("--device", metavar="cpu|cuda", help="Where to compute.")
+]
+AnyLanguageOption = Annotated[
+    bool,
+    typer.Option(
+        "--any-language", help="Go on even if an English-only encoder gets other languages."
+    ),
+]
+YesOption = Annotated[
+    bool, typer.Option("--yes", "-y", help="Do not ask before removing a domain.")
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. Default: CSV on standard output.",
+    ),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster; 'local' starts one."
+    ),
+]
+
+
+def open_store(path: Path | None, device: str = "cpu") -> Store:
+    return Store(path or DEFAULT_STORE, device=device)
+
+
+def store_or_starter(path: Path | None, domain: str | None, device: str = "cpu") -> Store:
+    """With no store named and none here, the starter answers."""
+    if path is None and domain in (None, "starter") and not DEFAULT_STORE.exists():
+        notice("There is no store here, so the built-in starter answers.")
+        return Store.starter(device=device)
+    return open_store(path, device)
+
+
+def confirm_removal(store: Store, name: str, yes: bool) -> None:
+    """Say what forgetting a domain would change, and ask."""
+    rebuilt = store.borrowers(name)
+    notice(f"This removes all that '{name}' has taught the store, and cannot be undone.")
+    if rebuilt:
+        notice(
+            f"These domains borrowed from it, and their predictions will change: {', '.join(rebuilt)}."
+        )
+    try:
+        agreed = yes or typer.confirm("Go on?", err=True)
+    except typer.Abort:
+        agreed = False
+    if not agreed:
+        raise InputError("Nothing was changed. Answer y, or give --yes.")
+
+
+def notice(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def emit_json(document: Any) -> None:
+    typer.echo(json.dumps(document, indent=2))
+
+
+def emit_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Plain aligned columns, which never wrap or cut a name."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def percent(scores: dict[str, Any], key: str) -> str:
+    """A score with its 95% interval."""
+    low, high = scores[f"{key}_interval"]
+    return f"{100 * scores[key]:.1f} ({100 * low:.0f}-{100 * high:.0f})"

@@ -1,0 +1,74 @@
+"""`l2pg evaluate`: score a domain on a labelled file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from l2pg.cli.common import (
+    AnyLanguageOption,
+    DeviceOption,
+    DomainOption,
+    JsonOption,
+    StoreOption,
+    emit_json,
+    emit_table,
+    notice,
+    percent,
+    store_or_starter,
+)
+from l2pg.cli.table_options import (
+    FileArgument,
+    LabelMapOption,
+    LabelOption,
+    SheetOption,
+    TextOption,
+    read_options,
+)
+from l2pg.tables import read_labelled
+
+
+def evaluate(
+    file: FileArgument,
+    domain: DomainOption = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.html", help="Also write a page of scores, charts and errors."),
+    ] = None,
+    text: TextOption = None,
+    label: LabelOption = None,
+    label_map: LabelMapOption = None,
+    sheet: SheetOption = None,
+    any_language: AnyLanguageOption = False,
+    store: StoreOption = None,
+    device: DeviceOption = "cpu",
+    as_json: JsonOption = False,
+) -> None:
+    """Score a domain on labelled reviews that it has not learned."""
+    opened = store_or_starter(store, domain, device)
+    options = read_options(text, label, label_map, sheet)
+    rows = read_labelled(file, options, opened.label_mapping(domain))
+    for line in rows.notices():
+        notice(line)
+    evaluation = opened.evaluate(rows, domain=domain, any_language=any_language)
+    if evaluation.left_out:
+        notice(f"Rows left out, of a class that the domain lacks: {evaluation.left_out:,}.")
+    scores = evaluation.to_json()
+    if as_json:
+        emit_json(scores)
+        return
+    typer.echo(f"Rows               {scores['rows']:,}")
+    typer.echo(f"Accuracy (95%)     {percent(scores, 'accuracy')}")
+    typer.echo(f"Macro-F1 (95%)     {percent(scores, 'macro_f1')}")
+    typer.echo(f"Calibration error  {scores['ece']:.3f}\n")
+    emit_table(
+        ["Class", "Rows", "Precision", "Recall", "F1"],
+        [
+            [
+                name,
+                f"{row['rows']:,}",
+                *(f"{100 * row[k]:.1f}" for k in ("precision", "recall", "f1")),
+            ]
+            for name, row in scores["per_class"].items()
+        ],
+    )
