@@ -24,7 +24,8 @@ class Protocol:
 
     `development` scores development rows and leaves the test rows alone. `isolated` keeps the
     benchmark's other domains out of the past. `continual` is how many replicates also record
-    the accuracy matrix. `calibrate` runs the held-out split of `learn`, for its temperature.
+    the accuracy matrix. `calibrate` is how many also run the held-out split of `learn`, which
+    changes no prediction but fits the temperature.
     """
 
     encoder: EncoderSpec
@@ -34,7 +35,7 @@ class Protocol:
     development: bool = False
     isolated: bool = False
     continual: int = 0
-    calibrate: bool = False
+    calibrate: int = 0
 
     def __post_init__(self) -> None:
         if self.schedule not in SCHEDULES:

@@ -7,7 +7,7 @@ import numpy as np
 
 from l2pg.bench.experiment import ALL, Experiment, draw_labels, split_domains
 from l2pg.bench.schedules import SCHEDULES, Order
-from l2pg.evaluation.assessment import learn_and_assess
+from l2pg.evaluation.assessment import CALIBRATION_ROWS, learn_and_assess
 from l2pg.evaluation.metrics import Scores, class_probabilities
 from l2pg.inference import Classifier
 from l2pg.methods import Memory, Method, Task
@@ -24,6 +24,7 @@ class Replicate:
         self.order: Order = tuple(
             names[i] for i in np.random.default_rng(method.seed).permutation(len(names))
         )
+        self.calibrate = method.seed < self.protocol.calibrate
         start = Memory()
         for name, rows in experiment.extra_past.items():
             start = method.lend(start, experiment.task(name, rows, self.encoder))
@@ -43,7 +44,7 @@ class Replicate:
             for sequence in SCHEDULES[self.protocol.schedule](self.order)
             for run in self._last_task(sequence[-1:] if self.protocol.isolated else sequence)
         ]
-        return {"order": self.order, "matrix": matrix, "runs": runs}
+        return {"order": self.order, "matrix": matrix, "calibrated": self.calibrate, "runs": runs}
 
     def _continual(self) -> Iterator[list[float]]:
         """After each domain, the accuracy on it and on every earlier one."""
@@ -68,7 +69,7 @@ class Replicate:
                 if general := self.method.finish(past).before(split.new):
                     yield self._record(name, labels, general)
             elif labels == ALL:
-                ready = None if self.protocol.calibrate else self.memories.get(sequence)
+                ready = None if self.calibrate else self.memories.get(sequence)
                 memory = ready or self._learn(past, split.new)
                 if split.new is split.past:
                     self.memories[sequence] = memory
@@ -79,7 +80,7 @@ class Replicate:
                     yield from self._labelled(labels, self._learn(past, task), task)
 
     def _learn(self, past: Memory, task: Task) -> Memory:
-        if self.protocol.calibrate:
+        if self.calibrate and len(task) >= CALIBRATION_ROWS:
             return learn_and_assess(self.method, past, task)[0]
         return self.method.learn(past, task)
 

@@ -46,7 +46,8 @@ def run_benchmark(
 
 
 def load_results(folder: Path) -> list[Result]:
-    return [json.loads(path.read_text()) for path in sorted(folder.glob("*.[0-9]*.json"))]
+    paths = (path for path in sorted(folder.glob("*.json")) if path.stem.split(".")[-1].isdecimal())
+    return [json.loads(path.read_text()) for path in paths]
 
 
 def run_job(experiment: Experiment, job: Result) -> Result:

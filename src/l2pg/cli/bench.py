@@ -48,8 +48,8 @@ def bench(
         bool, typer.Option("--development", help="Score development rows, not test rows.")
     ] = False,
     calibrate: Annotated[
-        bool, typer.Option("--calibrate", help="Fit temperatures as `learn` does. Twice as slow.")
-    ] = False,
+        int, typer.Option(min=0, help="How many replicates also fit temperatures, as `learn` does.")
+    ] = 0,
     binary: Annotated[bool, typer.Option("--binary", help="Drop neutral rows.")] = False,
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Keep 100 training rows of each class.")

@@ -11,7 +11,7 @@ from l2pg.evaluation.metrics import Scores, class_probabilities
 from l2pg.methods import Memory, Method, Task
 
 MIN_ROWS = 20
-_CALIBRATION_ROWS = 100
+CALIBRATION_ROWS = 100
 _HELD_SHARE = 0.2
 _MAX_HELD = 2000
 _TELLING_ROWS = 30  # With fewer held out, only a significant difference is called.
@@ -52,7 +52,7 @@ def learn_and_assess(method: Method, memory: Memory, task: Task) -> tuple[Memory
     verdict = _verdict(chances, unseen.labels, bool(trial.domains[task.name].borrowed_from))
 
     # Added rows are often the hard cases, so they would make a poor sample to calibrate on.
-    if len(task) >= _CALIBRATION_ROWS and not adding:
+    if len(task) >= CALIBRATION_ROWS and not adding:
         domain = learned.domains[task.name]
         temperature = fit_temperature(chances["transfer"], unseen.labels, domain.temperature)
         learned = learned.with_domain(task.name, replace(domain, temperature=temperature))

@@ -9,8 +9,8 @@ from l2pg.methods import frozen_steps
 from l2pg.methods.memory import Domain
 from l2pg.network.cnn import CNN, HEAD
 
-_FULL_WEIGHT_ROWS = 1000
-_UNLIKE = 0.15
+_FULL_WEIGHT_ROWS = 1000  # A lender weighs as many as its rows, up to this, so none rules alone.
+_UNLIKE = 0.2  # Lenders with other classes weigh less: binary ones would wash out the neutral.
 
 
 def average(lenders: Iterable[Domain], counts: Sequence[int] | None = None) -> dict[str, Array]:

@@ -104,11 +104,11 @@ class Merge(Method):
         return _trained(trainer, task)
 
     def _add(self, start: Tensors, earlier: Domain, task: Task) -> Tensors:
-        seed = self.seed_for(task.name, earlier.counts)
+        seed = self.seed_for(earlier.counts)
         return add_rows(start, earlier.counts, task, seed, self.device)
 
     def _network(self, start: Tensors, task: Task) -> Network:
-        return Network(start, task.features, self.seed_for(task.name), self.device)
+        return Network(start, task.features, self.seed_for("training"), self.device)
 
 
 def _trained(trainer: Trainer, task: Task) -> dict[str, Array]:

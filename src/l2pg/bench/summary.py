@@ -1,0 +1,109 @@
+"""From result files to means, deviations and significance."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+from scipy.stats import ttest_rel
+
+from l2pg.arrays import Array
+from l2pg.bench.runner import Result
+from l2pg.evaluation.metrics import Scores
+
+
+@dataclass(frozen=True)
+class Series:
+    """All the runs of one method at one number of labels. Each run also knows its `seed`."""
+
+    method: str
+    labels: str
+    alone: bool
+    runs: list[dict[str, Any]]
+
+    @property
+    def name(self) -> str:
+        return "learning alone" if self.alone else self.method
+
+    @property
+    def domains(self) -> list[str]:
+        return sorted({run["domain"] for run in self.runs}, key=str.lower)
+
+    def table(self, score: str = "accuracy") -> Array:
+        """Percentages, a row for each replicate and a column for each domain. Draws are averaged."""
+        cells = defaultdict(list)
+        for run in self.runs:
+            cells[run["seed"], run["domain"]].append(_score(run, score))
+        seeds = sorted({seed for seed, _ in cells})
+        return 100 * np.array([[np.mean(cells[s, d]) for d in self.domains] for s in seeds])
+
+    def summary(self) -> dict[str, Any]:
+        accuracy = self.table()
+        calibrated = [_scores(run) for run in self.runs if run["calibrated"] and not self.alone]
+        others = [name not in ("MR", "imdb") for name in self.domains]
+        return {
+            "method": self.method,
+            "labels": self.labels,
+            "alone": self.alone,
+            "replicates": len(accuracy),
+            "accuracy": float(accuracy.mean()),
+            "deviation": deviation(accuracy.mean(axis=1)),
+            "macro_f1": float(self.table("macro_f1").mean()),
+            "negative_f1": float(self.table("negative_f1").mean()),
+            "fresh_accuracy": float(self.table("fresh").mean()),
+            "accuracy_without_films": float(accuracy[:, others].mean()) if any(others) else None,
+            "ece": reduce(add, calibrated).ece if calibrated else None,
+        }
+
+
+def series_of(results: Iterable[Result]) -> list[Series]:
+    runs = defaultdict(list)
+    for result in results:
+        shared = {"seed": result["seed"], "calibrated": result.get("calibrated")}
+        for run in result["runs"]:
+            runs[result["method"], run["labels"], run["alone"]].append(run | shared)
+    return [Series(*key, found) for key, found in runs.items()]
+
+
+def summarise(results: Iterable[Result]) -> list[dict[str, Any]]:
+    return [series.summary() for series in series_of(results)]
+
+
+def deviation(values: Array) -> float | None:
+    return float(values.std(ddof=1)) if len(values) > 1 else None
+
+
+def paired_p_value(first: Series, second: Series) -> float:
+    """A two-sided paired t-test over the domains' mean accuracies."""
+    a, b = first.table().mean(axis=0), second.table().mean(axis=0)
+    return 1.0 if np.allclose(a, b) else float(ttest_rel(a, b).pvalue)
+
+
+def transfer(result: Result, alone: Series | None) -> tuple[float, float, float | None]:
+    """From an accuracy matrix: the final mean, backward transfer and forward transfer.
+
+    Backward transfer is what the earlier domains gained between being learned and the end.
+    Forward transfer is what the later ones, when just learned, gained over learning alone.
+    """
+    matrix: Sequence[Sequence[float]] = result["matrix"]
+    final, fresh = 100 * np.array(matrix[-1]), 100 * np.array([row[-1] for row in matrix])
+    forward = None
+    if alone:
+        baseline = dict(zip(alone.domains, alone.table().mean(axis=0), strict=True))
+        forward = float((fresh - [baseline[name] for name in result["order"]])[1:].mean())
+    return float(final.mean()), float((final - fresh)[:-1].mean()), forward
+
+
+def _scores(run: dict[str, Any]) -> Scores:
+    return Scores(np.array(run["confusion"]), np.array(run["bins"]))
+
+
+def _score(run: dict[str, Any], name: str) -> float:
+    if name == "fresh":
+        return float(run["fresh"][0] / max(run["fresh"][1], 1))
+    if name == "negative_f1":
+        return _scores(run).per_class.get("negative", {"f1": 0.0})["f1"]
+    return float(getattr(_scores(run), name))
