@@ -1,8 +1,6 @@
-"""`l2pg predict`: add predictions to every row of a file."""
+"""`l2pg predict`: add predictions to every row of a file, or of a folder of parts."""
 
-import sys
-from collections.abc import Iterator
-from itertools import chain, islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,11 +18,8 @@ from l2pg.cli.common import (
     store_or_starter,
 )
 from l2pg.cli.table_options import FileArgument, SheetOption, TextOption, read_options
-from l2pg.inference import LanguageCheck
-from l2pg.progress import track
-from l2pg.tables import open_output, open_texts
-
-_BATCH_ROWS = 512
+from l2pg.errors import InputError
+from l2pg.integrations.scoring import Job, Written, predict_file
 
 
 def predict(
@@ -42,33 +37,30 @@ def predict(
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Add a prediction, its confidence and each class's probability to every row."""
+    """Add a prediction, its confidence and each class's probability to every row.
+
+    FILE may be a folder of Parquet or CSV parts. OUT is then a folder, and a rerun resumes.
+    """
     predictor = store_or_starter(store, domain, device).predictor(domain)
-    language = LanguageCheck(predictor.encoder)
-    count = 0
-    with open_texts(file, read_options(text, sheet=sheet)) as table:
+    job = Job(predictor, read_options(text, sheet=sheet), explain, any_language)
+    written: Written
+    parts = {}
+    if file in ("", "-") or not Path(file).is_dir():
+        written = predict_file(job, file, output, scheduler=scheduler, as_json=as_json)
+    elif output:
+        from l2pg.integrations.folders import predict_folder
 
-        def scored() -> Iterator[tuple[object, object]]:
-            for batch in table.batches(_BATCH_ROWS):
-                if not any_language:
-                    language.check(batch.texts)
-                predictions = predictor.predict(batch.texts, explain=explain, any_language=True)
-                yield batch.rows, [predictor.row(each, explain) for each in predictions]
+        written = folder = predict_folder(job, Path(file), output, scheduler=scheduler)
+        parts = {"parts": folder.parts, "skipped": folder.skipped}
+    else:
+        raise InputError(f"{file} is a folder. Name a folder for the results with -o.")
 
-        batches = scored()
-        first = list(islice(batches, 1))  # Most refusals come now, before anything is printed.
-        with open_output(output, table, predictor.columns(explain), as_json=as_json) as writer:
-            batches = chain(first, batches)
-            if output or not sys.stdout.isatty():
-                batches = track(batches, f"Predicting, {_BATCH_ROWS} rows a step", None)
-            for rows, added in batches:
-                writer.write(rows, added)
-                count += len(rows)
-        for line in table.notices():
-            notice(line)
-    if language.foreign:
-        notice(f"Texts that are not English, whose predictions mean little: {language.foreign:,}.")
+    for line in written.notices:
+        notice(line)
+    if parts:
+        notice(f"Parts: {parts['parts']:,}. Already finished, and skipped: {parts['skipped']:,}.")
     if output:
-        notice(f"Wrote {count:,} rows to {output}.")
+        notice(f"Wrote {written.rows:,} rows to {output}.")
         if as_json:
-            emit_json({"rows": count, "output": str(output), "columns": writer.added_names})
+            summary = {"rows": written.rows, "output": str(output), "columns": written.columns}
+            emit_json(summary | parts)

@@ -1,0 +1,142 @@
+"""Add predictions to the rows of files, in this process or on a cluster.
+
+Files are read and written here either way. Workers get only texts, so they need no shared disk.
+"""
+
+import hashlib
+import sys
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+from pathlib import Path
+
+from l2pg.inference import LanguageCheck, Predictor
+from l2pg.progress import track
+from l2pg.tables import ReadOptions, TextTable, open_output, open_texts
+from l2pg.tables.options import AUTOMATIC
+
+_BATCH_ROWS = 512
+_TASK_ROWS = 64  # Small, so that the workers finish together.
+
+Cells = list[list[str | float | None]]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides an output, apart from its input."""
+
+    predictor: Predictor
+    options: ReadOptions = AUTOMATIC
+    explain: bool = False
+    any_language: bool = False
+
+    def fingerprint(self) -> str:
+        from importlib.metadata import version  # Slow to import, and only folders need it.
+
+        facts = (self.options, self.explain, self.any_language, version("l2pg"))
+        return hashlib.sha256(repr((self.predictor.fingerprint(), facts)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Written:
+    """`columns` are the added ones. `notices` say how the input was read."""
+
+    rows: int
+    columns: list[str]
+    notices: list[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Piece:
+    """Consecutive rows of one input. A piece with no rows ends that input."""
+
+    table: TextTable
+    language: LanguageCheck
+    rows: list[Sequence[object]]
+    texts: list[str]
+
+
+def predict_file(
+    job: Job,
+    source: str | Path,
+    destination: Path | None,
+    *,
+    scheduler: str | None = None,
+    as_json: bool = False,
+) -> Written:
+    """Score a file or "-". With no destination, write to standard output."""
+    with scoring(job, read_batches(job, source), scheduler) as scored:
+        return write_next(job, scored, destination, as_json=as_json)
+
+
+def read_batches(job: Job, source: str | Path) -> Generator[Piece, None, None]:
+    language = LanguageCheck(job.predictor.encoder)
+    with open_texts(source, job.options) as table:
+        for batch in table.batches(_BATCH_ROWS):
+            if not job.any_language:
+                language.check(batch.texts)
+            yield Piece(table, language, batch.rows, batch.texts)
+    yield Piece(table, language, [], [])
+
+
+@contextmanager
+def scoring(
+    job: Job, batches: Generator[Piece, None, None], scheduler: str | None
+) -> Iterator[Iterator[tuple[Piece, Cells]]]:
+    """Give the pieces with their added cells, in order.
+
+    The first is scored on entry, so most refusals come before anything is printed or deleted.
+    """
+    with closing(batches), closing(_score(job, batches, scheduler)) as scored:
+        yield chain(list(islice(scored, 1)), scored)
+
+
+def write_next(
+    job: Job,
+    scored: Iterator[tuple[Piece, Cells]],
+    destination: Path | None,
+    *,
+    as_json: bool = False,
+) -> Written:
+    """Write the pieces of one input, and leave those of later inputs in `scored`."""
+    first = next(scored)
+    table, language = first[0].table, first[0].language
+    pieces: Iterable[tuple[Piece, Cells]]
+    pieces = takewhile(lambda pair: pair[0].rows, chain([first], scored))
+    if destination or not sys.stdout.isatty():
+        pieces = track(pieces, f"Predicting, {len(first[0].rows)} rows a step", None)
+    rows, columns = 0, job.predictor.columns(job.explain)
+    with open_output(destination, table, columns, as_json=as_json) as writer:
+        for piece, cells in pieces:
+            writer.write(piece.rows, cells)
+            rows += len(cells)
+    notices = table.notices()
+    if foreign := language.foreign:
+        notices.append(f"Texts that are not English, whose predictions mean little: {foreign:,}.")
+    return Written(rows, writer.added_names, notices)
+
+
+def _score(
+    job: Job, batches: Iterator[Piece], scheduler: str | None
+) -> Generator[tuple[Piece, Cells], None, None]:
+    if scheduler is None:
+        yield from ((batch, _cells(job, batch.texts, threads=None)) for batch in batches)
+    elif first := list(islice(batches, 1)):  # Start no cluster for an input that is refused.
+        from l2pg.integrations.cluster import stream_through_cluster
+
+        pairs = ((piece, piece.texts) for batch in chain(first, batches) for piece in _split(batch))
+        yield from stream_through_cluster(scheduler, _cells, job, pairs)
+
+
+def _split(batch: Piece) -> Iterator[Piece]:
+    for start in range(0, max(len(batch.rows), 1), _TASK_ROWS):
+        span = slice(start, start + _TASK_ROWS)
+        yield Piece(batch.table, batch.language, batch.rows[span], batch.texts[span])
+
+
+def _cells(job: Job, texts: list[str], threads: int | None = 1) -> Cells:
+    """A worker runs a task on each of its threads, so a task uses only one."""
+    predictor, explain = job.predictor, job.explain
+    predictions = predictor.predict(texts, explain=explain, any_language=True, threads=threads)
+    return [predictor.row(prediction, explain) for prediction in predictions]

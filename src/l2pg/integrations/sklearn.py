@@ -1,0 +1,107 @@
+"""A scikit-learn classifier that borrows from a store, and never changes it."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from l2pg.arrays import Array
+from l2pg.encoders import check_device
+from l2pg.evaluation.swapped import refuse_swapped
+from l2pg.inference import LanguageCheck, Predictor
+from l2pg.store import Store, changes, disk
+from l2pg.store.encoding import encode_task
+from l2pg.store.manifest import Contents
+from l2pg.tables import Labelled, LabelMap, as_labelled
+
+
+class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns one domain in memory, as `Store.learn` would, and predicts your own label values.
+
+    `store` is the store's folder; with None it borrows from the built-in starter alone. If the
+    store already holds `domain`, that is forgotten in memory first, so that cross-validation on
+    its rows is fair. The other parameters are those of `Store` and `Store.learn`.
+
+    After `fit`, `classes_` holds the sorted label values, and `predictor_` the `Predictor`.
+    Values of one sentiment, such as 4 and 5 stars, share its probability as they shared its rows.
+    """
+
+    def __init__(
+        self,
+        store: str | os.PathLike[str] | None = None,
+        *,
+        domain: str = "sklearn",
+        label_map: LabelMap | None = None,
+        trust_labels: bool = False,
+        any_language: bool = False,
+        device: str = "cpu",
+    ) -> None:
+        self.store = store
+        self.domain = domain
+        self.label_map = label_map
+        self.trust_labels = trust_labels
+        self.any_language = any_language
+        self.device = device
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from texts and labels. Rows with a blank text or label are skipped."""
+        labels = _column(y)
+        rows = as_labelled(_column(X), labels, self.label_map)
+        check_device(self.device)
+        store = Store.starter() if self.store is None else Store(self.store)
+        self.predictor_ = disk.read(store.path, lambda contents: self._learn(contents, rows))
+
+        values = np.array(np.asarray(labels, dtype=object)[rows.row_numbers].tolist())
+        self.classes_, columns = np.unique(values, return_inverse=True)
+        self._counts = np.zeros((len(self.predictor_.classes), len(self.classes_)))
+        sentiments = [self.predictor_.classes.index(label) for label in rows.labels]
+        np.add.at(self._counts, (sentiments, columns), 1)
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """A column for each of `classes_`. A blank text gets their shares in the training rows."""
+        check_is_fitted(self)
+        predictions = self.predictor_.predict(_column(X), any_language=self.any_language)
+        totals = self._counts.sum(axis=1)
+        chances = np.tile(totals / totals.sum(), (len(predictions), 1))
+        for row, prediction in zip(chances, predictions, strict=True):
+            if prediction.label:
+                row[:] = [prediction.probabilities[name] for name in self.predictor_.classes]
+        probabilities: Array = chances @ (self._counts / totals[:, None])
+        return probabilities
+
+    def predict(self, X: Any) -> Array:
+        """The likeliest of `classes_` for each text."""
+        best = self.predict_proba(X).argmax(axis=1)
+        values: Array = self.classes_[best]
+        return values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _learn(self, contents: Contents, rows: Labelled) -> Predictor:
+        name, memory = changes.clean_name(self.domain), contents.memory
+        request = changes.Request(name, replace=name in memory.domains)
+        changes.check_request(contents, request, rows)
+        if not self.any_language:
+            LanguageCheck(contents.encoder).check(rows.texts)
+        task, _ = encode_task(name, rows, contents.encoder, self.device)
+        if not self.trust_labels:
+            refuse_swapped(memory, task)
+        method = changes.open_method(contents, self.device)
+        if request.replace:
+            memory = changes.forget(method, memory, name)
+        memory, _ = changes.learn(method, memory, task, rows)
+        return Predictor(contents.encoder, memory.classifier(memory.domains[name]), self.device)
+
+
+def _column(values: Any) -> Any:
+    """Also take a table of one column, as a `ColumnTransformer` gives, or an iterator."""
+    if getattr(values, "shape", ())[1:] == (1,):
+        return np.asarray(values)[:, 0]
+    return list(values) if hasattr(values, "__next__") else values

@@ -1,0 +1,170 @@
+"""Against a real scheduler and two worker processes, on loopback."""
+
+import json
+import operator
+import os
+import socket
+import sys
+import time
+from contextlib import closing, contextmanager
+from itertools import count
+
+import psutil
+import pytest
+from distributed import Client
+from support import files, reviews, write_csv
+
+from l2pg.errors import InputError
+from l2pg.integrations import cluster
+from l2pg.integrations.cluster import ClusterError, map_on_cluster, stream_through_cluster
+from l2pg.integrations.local_cluster import local_cluster
+
+
+@pytest.fixture(scope="module")
+def address(cache):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            patch.setenv(name, "1")  # Dask sets these, and would leave them for later tests.
+        with local_cluster(2) as address:
+            yield address
+
+
+@pytest.fixture
+def client(address):
+    with Client(address, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture
+def predict(run, store):
+    return lambda *arguments, **more: run("predict", *arguments, "--store", store.path, **more)
+
+
+def test_everything_listens_on_loopback_and_nothing_spills(client):
+    workers = client.run(lambda dask_worker: (os.getpid(), type(dask_worker.data)))
+    assert list(client.nthreads().values()) == [1, 1]
+    for pid in [os.getpid(), *(pid for pid, _ in workers.values())]:
+        sockets = psutil.Process(pid).net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    assert {kind for _, kind in workers.values()} == {dict}
+
+
+def test_results_equal_those_of_one_process(predict, address, tmp_path):
+    texts = reviews("kettle", 600, neutral=True)[0]
+    texts[70] = ""
+    path = write_csv(tmp_path / "in.csv", texts, range(600))
+    alone = predict(path, "--explain").stdout
+    assert len(alone.splitlines()) == 601
+    assert predict("-", "--explain", "--scheduler", address, input=path.read_text()).stdout == alone
+
+
+def test_local_starts_a_worker_for_each_thread(predict, address, tmp_path, monkeypatch):
+    asked = []
+
+    @contextmanager
+    def running_cluster(workers):
+        asked.append(workers)
+        yield address
+
+    monkeypatch.setattr(cluster, "local_cluster", running_cluster)
+    monkeypatch.setenv("L2PG_THREADS", "3")
+    assert "positive" in predict("-", "--scheduler", "local", input="great film\n").stdout
+    predict("missing.csv", "--scheduler", "local", code=2)
+    assert asked == [3]
+
+
+def test_a_folder_keeps_the_parts_before_a_fault_and_resumes(predict, address, tmp_path):
+    parts = tmp_path / "parts"
+    parts.mkdir()
+    for name, rows in {"a": 130, "b": 0, "c": 3}.items():
+        write_csv(parts / f"{name}.csv", reviews("film", rows)[0])
+    write_csv(parts / "d.csv", ["so good", "great " * 200_000])
+    assert "d.csv: " in predict(parts, "-o", "out", "--scheduler", address, code=2).stderr
+    write_csv(parts / "d.csv", ["so good"])
+    result = predict(parts, "-o", "out", "--scheduler", address, "--json")
+    assert json.loads(result.stdout)["skipped"] == 3
+    predict(parts, "-o", "alone")
+    assert files(tmp_path / "out") == files(tmp_path / "alone")
+
+
+def test_an_endless_input_streams_in_order(address):
+    numbers = count()
+    pairs = ((number, number) for number in numbers)
+    with closing(stream_through_cluster(address, operator.mul, 2, pairs)) as results:
+        assert [next(results) for _ in range(12)] == [(n, 2 * n) for n in range(12)]
+    assert next(numbers) <= 12 + 8
+
+
+def test_map_sends_shared_once_and_yields_results_as_they_finish(address, tmp_path):
+    sent = []
+
+    class Counted:
+        def __reduce__(self):
+            sent.append(1)
+            return type(tmp_path), (str(tmp_path),)
+
+    def work(folder, item):
+        for _ in range(3000):
+            if item != "slow" or (folder / "go").exists():
+                break
+            time.sleep(0.01)
+        return item
+
+    results = map_on_cluster(address, work, Counted(), ["slow", "quick"])
+    assert next(results) == "quick"
+    (tmp_path / "go").touch()
+    assert (list(results), sent) == (["slow"], [1])
+
+
+def test_a_failure_reaches_the_caller_and_no_text_reaches_dask(address, client, capfd):
+    def fail(shared, text):
+        raise InputError(f"{shared} {text}")
+
+    with pytest.raises(InputError, match="planted secret"):
+        list(map_on_cluster(address, fail, "planted", ["secret"]))
+    told = client.run_on_scheduler(lambda dask_scheduler: repr(dask_scheduler.transition_log))
+    told += repr([client.get_worker_logs(), client.get_scheduler_logs(), client.get_events()])
+    told += "".join(capfd.readouterr())
+    assert "l2pg-" in told
+    assert "planted" not in told
+    assert "secret" not in told
+
+
+def test_a_worker_without_the_right_packages_is_named(address, monkeypatch):
+    with pytest.raises(ClusterError, match=r"lacks a package.*absent_package"):
+        list(map_on_cluster(address, lambda name, _: __import__(name), "absent_package", [1]))
+    here = os.getpid()
+    monkeypatch.setattr(cluster, "version", lambda _: "2.0" if os.getpid() == here else "1.0")
+    with pytest.raises(ClusterError, match=r"worker at tcp.*does not have l2pg 2\.0"):
+        list(map_on_cluster(address, operator.add, 1, [1]))
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(predict, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "nonsense://", ""):
+            result = predict("-", "--scheduler", address, input="great film\n", code=2)
+            assert f"Cannot reach a Dask scheduler at '{address}'" in result.stderr
+            assert result.stdout == ""
+
+
+def test_a_missing_extra_gives_the_install_command(predict, monkeypatch):
+    monkeypatch.delitem(sys.modules, cluster.__name__)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    result = predict("-", "--scheduler", "local", input="great film\n", code=2)
+    assert "pip install '.[dask]'" in result.stderr
+
+
+def test_a_job_survives_a_killed_worker(address, client, tmp_path):
+    def work(marker, number):
+        if number == 0 and not marker.exists():  # It may hold the only copy of `shared`.
+            marker.touch()
+            psutil.Process().kill()
+        return number
+
+    pairs = ((None, number) for number in range(20))
+    results = stream_through_cluster(address, work, tmp_path / "killed", pairs)
+    assert [number for _, number in results] == list(range(20))
+    assert (tmp_path / "killed").exists()
+    client.wait_for_workers(2)

@@ -1,0 +1,156 @@
+"""`predict` in one process: streaming a file, and resuming a folder of parts."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from filelock import FileLock
+from support import files, reviews, write_csv
+
+from l2pg.integrations import scoring
+from l2pg.store import disk
+
+
+@pytest.fixture
+def parts(tmp_path):
+    folder = tmp_path / "parts"
+    (folder / "year=2025").mkdir(parents=True)
+    write_csv(folder / "a.csv", reviews("film", 5)[0])
+    write_csv(folder / "b.csv", reviews("book", 6)[0])
+    table = pa.table({"id": pa.array(range(7), pa.int16()), "text": reviews("phone", 7)[0]})
+    pq.write_table(table, folder / "year=2025" / "c.parquet")
+    return folder
+
+
+@pytest.fixture
+def predict(run, store):
+    return lambda *arguments, **more: run("predict", *arguments, "--store", store.path, **more)
+
+
+@pytest.fixture
+def skipped(predict, parts):
+    """Score the folder, and give the number of parts that were skipped."""
+    return lambda *more: json.loads(predict(parts, "-o", "out", "--json", *more).stdout)["skipped"]
+
+
+def names(folder):
+    return {name for name in files(folder) if not name.startswith(".l2pg/")}
+
+
+def test_one_process_imports_neither_dask_nor_torch(store, parts):
+    script = (
+        "import sys; from l2pg.cli import app; app(standalone_mode=False);"
+        "assert not {'dask', 'distributed', 'torch', 'sklearn'} & set(sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "predict", parts / "a.csv", "--store", store.path]
+    assert len(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()) == 6
+
+
+def test_a_refused_first_batch_prints_nothing(predict, store):
+    contents = disk.load(store.path)
+    disk.save(store.path, replace(contents, encoder=replace(contents.encoder, english_only=True)))
+    russian = "text\nУжасный чайник\n"
+    assert predict("-", input=russian, code=2).stdout == ""
+    assert "чайник" in predict("-", "--any-language", input=russian).stdout
+
+
+def test_each_part_equals_that_file_scored_alone(predict, parts, tmp_path):
+    write_csv(parts / "header_only.csv", [])
+    for name in ("_SUCCESS", "empty.csv", "notes.md"):
+        (parts / name).touch()
+    result = predict(parts, "-o", "out", "--json")
+    assert json.loads(result.stdout).items() >= {"rows": 18, "parts": 4, "skipped": 0}.items()
+    assert "not parts: empty.csv and 1 more" in result.stderr
+    written = {"a.csv", "b.csv", "header_only.csv", "year=2025/c.parquet"}
+    assert names(tmp_path / "out") == {*written, "_SUCCESS"}
+    for name in written:
+        alone = tmp_path / (parts / name).name
+        predict(parts / name, "-o", alone)
+        assert (tmp_path / "out" / name).read_bytes() == alone.read_bytes()
+    assert not any(b"film" in data for data in files(tmp_path / "out" / ".l2pg").values())
+
+
+def test_a_rerun_skips_only_what_is_unchanged(skipped, parts, store, tmp_path):
+    assert (skipped(), skipped()) == (0, 3)
+    write_csv(parts / "a.csv", reviews("film", 5, seed=1)[0])
+    assert skipped() == 2
+    good = (tmp_path / "out" / "b.csv").read_bytes()
+    (tmp_path / "out" / "b.csv").write_bytes(good[:50])
+    assert skipped() == 2
+    assert (tmp_path / "out" / "b.csv").read_bytes() == good
+    for options in (["--explain"], ["--text", "text"], ["--domain", "hotels"]):
+        assert (skipped(), skipped(*options))[1] == 0
+    store.learn("hotels", ["great", "awful"], ["positive", "negative"], add=True)
+    assert skipped("--domain", "hotels") == 0
+
+
+def test_the_output_of_a_removed_part_and_a_killed_runs_draft_go(skipped, parts, tmp_path):
+    skipped()
+    (parts / "b.csv").unlink()
+    (tmp_path / "out" / ".l2pg-killed").mkdir()
+    (tmp_path / "out" / ".l2pg-killed" / "draft").write_text("half")
+    assert skipped() == 2
+    assert names(tmp_path / "out") == {"a.csv", "year=2025/c.parquet", "_SUCCESS"}
+
+
+def test_a_broken_run_leaves_nothing_stale_and_is_resumed(skipped, predict, parts, tmp_path):
+    skipped("--domain", "hotels")
+    real = scoring._cells
+
+    def full_disk(job, texts, threads):
+        if texts and "book" in texts[0]:
+            raise OSError(28, "No space left on device")
+        return real(job, texts, threads)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scoring, "_cells", full_disk)
+        assert "No space left" in predict(parts, "-o", "out", code=2).stderr
+    assert names(tmp_path / "out") == {"a.csv"}
+    assert skipped() == 1
+
+
+def test_a_refusal_costs_no_earlier_result(skipped, predict, parts, tmp_path):
+    skipped()
+    before = files(tmp_path / "out")
+    assert "a.csv: " in predict(parts, "-o", "out", "--text", "nope", code=2).stderr
+    (parts / "d.csv").write_text("id,review\n1,a great film\n")
+    assert "different columns in a.csv and d.csv" in predict(parts, "-o", "out", code=2).stderr
+    assert files(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ([], "with -o"),
+        (["-o", "parts"], "overlaps the input"),
+        (["-o", "parts/out"], "overlaps the input"),
+        (["-o", "."], "overlaps the input"),
+        (["-o", "mine"], "did not write"),
+        (["-o", "mine/a.csv"], "Cannot write"),
+    ],
+)
+def test_inputs_and_other_peoples_files_are_safe(predict, parts, tmp_path, output, message):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "a.csv").write_text("mine")
+    before = files(tmp_path)
+    assert message in predict(parts, *output, code=2).stderr
+    assert files(tmp_path) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+def test_a_link_from_the_output_back_to_the_input_is_refused(predict, parts, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "year=2025").symlink_to(parts / "year=2025")
+    assert "overlaps the input" in predict(parts, "-o", "out", code=2).stderr
+
+
+def test_an_empty_folder_and_a_second_run_at_once_are_refused(skipped, predict, parts, tmp_path):
+    (tmp_path / "none").mkdir()
+    assert "holds no .parquet" in predict("none", "-o", "out", code=2).stderr
+    skipped()
+    with FileLock(tmp_path / "out" / ".l2pg" / "lock"):
+        assert "Another run" in predict(parts, "-o", "out", code=2).stderr
