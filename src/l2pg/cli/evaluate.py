@@ -45,6 +45,10 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a domain on labelled reviews that it has not learned."""
+    if report:
+        from l2pg.evaluation.report import check_destination, write_report
+
+        check_destination(report, file)
     opened = store_or_starter(store, domain, device)
     options = read_options(text, label, label_map, sheet)
     rows = read_labelled(file, options, opened.label_mapping(domain))
@@ -53,6 +57,9 @@ def evaluate(
     evaluation = opened.evaluate(rows, domain=domain, any_language=any_language)
     if evaluation.left_out:
         notice(f"Rows left out, of a class that the domain lacks: {evaluation.left_out:,}.")
+    if report:
+        write_report(report, evaluation, source=file, domain=domain)
+        notice(f"Wrote {report}." + " It holds review text." * bool(evaluation.mistakes))
     scores = evaluation.to_json()
     if as_json:
         emit_json(scores)

@@ -1,0 +1,68 @@
+"""An evaluation as one HTML page that needs no other file."""
+
+import os
+import sys
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from l2pg.errors import InputError
+from l2pg.evaluation.evaluation import Evaluation
+from l2pg.evaluation.metrics import BINS
+from l2pg.tables.output import _replacing
+
+MAX_MISTAKES = 25
+MAX_CHARACTERS = 1_000  # Shown of each review.
+
+
+class _Bin(NamedTuple):
+    low: float
+    high: float
+    rows: int
+    confidence: float
+    accuracy: float
+
+
+def check_destination(destination: Path, source: str) -> None:
+    """Refuse before the scoring, which may take long. `source` is a path, or - for stdin."""
+    if destination.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so end its name with .html: {destination}.")
+    if not destination.parent.is_dir() or (destination.exists() and not destination.is_file()):
+        raise InputError(f"Cannot write {destination}. Name a file in a folder that exists.")
+    same = False
+    with suppress(OSError, ValueError):  # The report may be new, and stdin need not be a file.
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+        same = os.path.samestat(read, destination.stat())
+    if same:
+        raise InputError(f"The report would replace the input, {destination}. Choose another name.")
+
+
+def write_report(
+    destination: Path, evaluation: Evaluation, *, source: str, domain: str | None = None
+) -> None:
+    """Write the page whole or not at all. It quotes reviews, and names `source` without folders."""
+    check_destination(destination, source)
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["percent"] = lambda share: f"{100 * share:.1f}"
+    environment.filters["commas"] = "{:,}".format
+    template = (files("l2pg.evaluation") / "report.html").read_text(encoding="utf-8")
+    page = environment.from_string(template).render(
+        evaluation.to_json(),
+        domain=domain,
+        source="standard input" if source == "-" else Path(source).name,
+        bins=[
+            _Bin(i / BINS, (i + 1) / BINS, int(rows), confidence / rows, right / rows)
+            for i, (rows, confidence, right) in enumerate(evaluation.scores.bins.tolist())
+            if rows
+        ],
+        mistakes=evaluation.mistakes[:MAX_MISTAKES],
+        mistake_count=len(evaluation.mistakes),
+        max_characters=MAX_CHARACTERS,
+    )
+    with _replacing(destination) as (stream, _):
+        stream.write(page.encode(errors="replace"))  # A file's name need not be valid Unicode.

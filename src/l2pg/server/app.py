@@ -1,0 +1,121 @@
+"""The routes."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from l2pg.encoders import load_encoder
+from l2pg.errors import UnknownDomainError
+from l2pg.server.access import PUBLIC_PATHS, Access
+from l2pg.server.gate import Gate
+from l2pg.server.limits import Limits
+from l2pg.server.metrics import Metrics
+from l2pg.server.predictors import Predictors
+from l2pg.server.problems import invalid_request
+from l2pg.server.schemas import Domains, PredictRequest, Problem, Results
+from l2pg.server.scoring import Scorer
+from l2pg.store import Store
+
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+}
+
+
+def create_app(store: Store, access: Access | None = None, limits: Limits | None = None) -> FastAPI:
+    """An ASGI application that only reads `store`. By default it answers only local names."""
+    access, limits = access or Access(), limits or Limits()
+    load_encoder(store.encoder, store.device)  # Fail now, and spare the first request the wait.
+    predictors, metrics = Predictors(store), Metrics()
+    scorer = Scorer(predictors, limits)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        scorer.close()
+
+    app = FastAPI(
+        title="l2pg",
+        version=version("l2pg"),
+        docs_url=None,  # Both viewers would load their scripts from a CDN.
+        redoc_url=None,
+        # OpenTelemetry, if the environment has set it up, would export URLs and request errors.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        lifespan=lifespan,
+        exception_handlers={RequestValidationError: invalid_request},
+    )
+    app.add_middleware(Gate, access, limits, metrics)
+
+    @app.post("/predict", response_model=Results, responses=_refusals(limits))
+    async def predict(request: PredictRequest) -> Response:
+        """One result for each text, in order, with the fields that `l2pg predict` writes."""
+        results = await scorer.score(request)
+        metrics.texts.inc(len(results))
+        return JSONResponse({"results": results})
+
+    # FastAPI runs plain functions on threads of its own, so these never wait behind scoring.
+    @app.get("/domains")
+    def domains() -> Domains:
+        """The store's domains, in the order learned."""
+        return Domains(shared=_has_shared(predictors), domains=store.domains())
+
+    @app.get("/health")
+    def health() -> dict[str, str]:
+        """200 while the store can be read, and 503 when it cannot."""
+        predictors.refresh()
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    def prometheus() -> Response:
+        """Counters, in Prometheus's text format."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    for path, (name, media_type) in _PAGE.items():
+        _add_file(app, path, name, media_type)
+    if access.token:
+        _document_token(app.openapi())
+    return app
+
+
+def _has_shared(predictors: Predictors) -> bool:
+    try:
+        predictors.get(None)
+    except UnknownDomainError:
+        return False
+    return True
+
+
+def _refusals(limits: Limits) -> dict[int | str, dict[str, Any]]:
+    reasons = {
+        404: "The store has no such domain.",
+        408: f"The body took over {limits.body_seconds:g} seconds to arrive.",
+        413: f"The body is over {limits.body_bytes:,} bytes.",
+        422: f"The request is malformed, is not in English, has over {limits.texts:,} texts, "
+        f"or has a text of over {limits.characters:,} characters.",
+        503: f"{limits.queue} requests are already in hand, or the store cannot be read.",
+    }
+    return {status: {"model": Problem, "description": text} for status, text in reasons.items()}
+
+
+def _add_file(app: FastAPI, path: str, name: str, media_type: str) -> None:
+    content = (files("l2pg.server") / "page" / name).read_bytes()
+
+    @app.get(path, include_in_schema=False)
+    async def send_file() -> Response:
+        return Response(content, media_type=media_type)
+
+
+def _document_token(document: dict[str, Any]) -> None:
+    """The gate checks the token before routing, so FastAPI does not know of it."""
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path in document["paths"].keys() - PUBLIC_PATHS:
+        for operation in document["paths"][path].values():
+            operation["security"] = [{"token": []}]

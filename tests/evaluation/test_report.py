@@ -1,0 +1,113 @@
+"""`l2pg evaluate --report`."""
+
+import errno
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from browser import MARKUP, chromium_page
+from support import reviews, write_csv
+
+from l2pg.errors import InputError
+from l2pg.evaluation.evaluation import Evaluation, Mistake
+from l2pg.evaluation.metrics import Scores
+from l2pg.evaluation.report import MAX_CHARACTERS, MAX_MISTAKES, check_destination, write_report
+
+
+def evaluation(texts=()):
+    """Right three times in four at 0.75 and once at 1.0. No row is labelled neutral."""
+    chances = np.array([[0.75, 0.05, 0.2]] * 4 + [[0, 0, 1]])
+    mistakes = [Mistake(i, text, "positive", "negative", 0.75) for i, text in enumerate(texts)]
+    scores = Scores.of(chances, np.array([0, 0, 0, 2, 2]))
+    return Evaluation(("negative", "neutral", "positive"), scores, 0, mistakes)
+
+
+def test_the_report_shows_the_scores_and_keeps_markup_as_text(run, store, tmp_path):
+    texts, labels = reviews("hotel", 30, neutral=True, seed=1)
+    planted = f"the hotel is {'great lovely perfect ' * 3}{MARKUP} {{{{ 7 * 7 }}}}"
+    wrong = "negative" if store.predict([planted], "hotels")[0].label == "positive" else "positive"
+    write_csv("R&D.csv", [*texts, planted], [*labels, wrong])
+    options = ["--store", store.path, "--domain", "hotels", "--json", "--report", "out.html"]
+    result = run("evaluate", tmp_path / "R&D.csv", *options)
+    scores, url = json.loads(result.stdout), (tmp_path / "out.html").as_uri()
+    assert "It holds review text." in result.stderr
+
+    with chromium_page() as (page, urls):
+
+        def shown(selector):
+            return page.locator(selector).all_inner_texts()
+
+        page.goto(url)
+        assert shown("dd b") == [
+            *(f"{100 * scores[key]:.1f}" for key in ("accuracy", "macro_f1")),
+            f"{scores['ece']:.3f}",
+        ]
+        f1s = [f"{100 * row['f1']:.1f}" for row in scores["per_class"].values()]
+        assert shown("#classes td:last-child") == f1s
+        counts = [str(n) for row in scores["confusion"].values() for n in row.values()]
+        assert shown("#confusion td") == counts
+        assert page.locator("#reliability circle").first.is_visible()
+        assert planted in shown(".review")
+        [header] = shown("header")
+        assert "from R&D.csv: 21" in header
+        assert "the domain lacks: 10" in header
+        assert "This page holds review text" in header
+        assert page.locator("script, img, link, [src], [href]").count() == 0
+        assert urls == [url]
+
+
+def test_the_chart_has_a_point_for_each_tenth_with_rows(tmp_path):
+    write_report(tmp_path / "out.html", evaluation(), source="-", domain=MARKUP)
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert page.count("<circle") == 2
+    assert "Rows: 4. Confidence: 75.0. Accuracy: 75.0." in page
+    assert '<circle cx="269.0" cy="62.0"' in page
+    assert "holds no review text" in page
+    assert "<script" not in page
+
+
+def test_only_the_first_mistakes_and_their_beginnings_are_quoted(tmp_path):
+    texts = [f"review-{i}. {'x' * MAX_CHARACTERS} ending" for i in range(MAX_MISTAKES + 1)]
+    write_report(tmp_path / "out.html", evaluation(texts), source="-")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert page.count("review-") == page.count("x…") == MAX_MISTAKES
+    assert f"review-{MAX_MISTAKES}." not in page
+    assert "ending" not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("in.html", "would replace the input"),
+        ("link.html", "would replace the input"),
+        ("out.csv", "end its name with .html"),
+        ("missing/out.html", "a folder that exists"),
+    ],
+)
+def test_a_bad_destination_is_refused_before_any_work(run, name, message):
+    before = Path(write_csv("in.html", *reviews("hotel", 4))).read_bytes()
+    os.link("in.html", "link.html")
+    result = run("evaluate", "in.html", "--store", "missing", "--report", name, code=2)
+    assert message in result.stderr
+    assert Path("in.html").read_bytes() == before
+
+
+def test_redirected_input_is_not_replaced(tmp_path, monkeypatch):
+    with write_csv(tmp_path / "in.html", ["good"]).open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        with pytest.raises(InputError, match="would replace the input"):
+            check_destination(tmp_path / "in.html", "-")
+
+
+def test_a_full_disk_leaves_the_old_report_and_nothing_else(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "out.html").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        write_report(tmp_path / "out.html", evaluation(["good"]), source="-")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,161 @@
+"""What the routes answer, also while the store changes."""
+
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import files, reviews, write_csv
+
+from l2pg import Store
+from l2pg.encoders import PRESETS
+from l2pg.inference import LanguageCheck
+from l2pg.server import scoring
+from l2pg.server.predictors import Predictors
+from l2pg.store.manifest import MANIFEST
+
+TEXTS = [*reviews("kettle", 9, neutral=True, seed=1)[0], " ", "so good " * 90, "the kettle is good"]
+
+
+def ask(client, texts=TEXTS, **fields):
+    # Escaped, since UTF-8 cannot carry half an emoji.
+    body = json.dumps({"texts": texts, **fields})
+    return client.post("/predict", content=body, headers={"Content-Type": "application/json"})
+
+
+def expected(store, texts=TEXTS, domain=None):
+    predictor = store.predictor(domain)
+    rows = map(predictor.row, predictor.predict(texts))
+    return {"results": [dict(zip(predictor.columns(), row, strict=True)) for row in rows]}
+
+
+@pytest.mark.parametrize("domain", [None, "kettles", "hotels"])
+def test_results_equal_the_librarys_bit_for_bit(client, store, domain):
+    texts = [*TEXTS, TEXTS[0], None, "it is great \ud83d"]
+    whole = expected(store, texts, domain)
+    assert ask(client, texts, domain=domain).json() == whole
+    singly = [ask(client, [text], domain=domain).json()["results"][0] for text in texts]
+    assert singly == whole["results"]
+    assert ask(client, [], domain=domain).json() == {"results": []}
+
+
+def test_results_have_the_fields_that_the_command_writes(client, store, run):
+    texts = [text for text in TEXTS if text.strip()]
+    options = ["--store", store.path, "--domain", "kettles", "--explain", "--json"]
+    written = json.loads(run("predict", write_csv("in.csv", texts), *options).stdout)["results"]
+    answered = ask(client, texts, domain="kettles", explain=True).json()["results"]
+    for row, result in zip(written, answered, strict=True):
+        del row["text"], result["text"], result["phrases"]
+        assert result == row
+
+
+def test_phrase_offsets_point_into_the_returned_text(client):
+    text = "  👍 the cafe\u0301 kettle was really awful, broken and useless "
+    [result] = ask(client, [text], domain="kettles", explain=True).json()["results"]
+    assert result["text"] == "👍 the café kettle was really awful, broken and useless"
+    assert result["phrases"]
+    for phrase in result["phrases"]:
+        assert result["text"][phrase["start"] : phrase["end"]] == phrase["text"]
+
+
+def test_other_languages_need_any_language(client, monkeypatch):
+    # The tiny encoder is not marked as English-only.
+    monkeypatch.setattr(scoring, "LanguageCheck", lambda _: LanguageCheck(PRESETS["default"]))
+    texts = ["Этот чайник сломался через неделю"]
+    refused = ask(client, texts)
+    assert refused.status_code == 422
+    assert '"any_language": true' in refused.json()["detail"]
+    assert ask(client, texts, any_language=True).json()["results"][0]["prediction"]
+
+
+def test_the_store_is_only_read(client, store):
+    before = files(store.path)
+    assert ask(client, domain="hotels").status_code == 200
+    assert client.get("/health").json() == {"status": "ok"}
+    listed = client.get("/domains").json()
+    assert listed["shared"]
+    assert [(each["name"], each["labels"]) for each in listed["domains"]] == [
+        (each.name, each.labels) for each in store.domains()
+    ]
+    assert files(store.path) == before
+
+
+def test_an_export_serves_its_one_domain(serve, store, tmp_path):
+    store.export("hotels", tmp_path / "export")
+    client = serve(Store(tmp_path / "export"))
+    assert ask(client, domain="hotels").json() == expected(store, domain="hotels")
+
+
+def test_a_store_without_a_shared_classifier_says_so(client, store):
+    store.forget("kettles")
+    store.forget("hotels")
+    assert client.get("/domains").json() == {"shared": False, "domains": []}
+    assert 'name a domain with "domain"' in ask(client).json()["detail"]
+
+
+def test_changes_take_effect_at_once_and_fail_no_request(client, store):
+    done = threading.Event()
+
+    def keep_asking():
+        statuses = {ask(client, TEXTS[:2], domain="hotels").status_code}
+        while not done.wait(0.01):
+            statuses.add(ask(client, TEXTS[:2], domain="hotels").status_code)
+        return statuses
+
+    hotels = ask(client, domain="hotels").json()
+    assert ask(client, domain="kettles").status_code == 200
+    assert ask(client, domain="films").status_code == 404
+    with ThreadPoolExecutor() as pool:
+        statuses = pool.submit(keep_asking)
+        try:
+            store.learn("films", *reviews("film", 20))
+            films = ask(client, domain="films").json()
+            assert films == expected(store, domain="films")
+            store.learn("films", *reviews("film", 10, seed=1), add=True)
+            assert ask(client, domain="films").json() == expected(store, domain="films") != films
+            store.forget("kettles")
+        finally:
+            done.set()
+    assert statuses.result() == {200}
+    assert ask(client, domain="kettles").status_code == 404
+    assert ask(client, domain="hotels").json() == expected(store, domain="hotels") != hotels
+
+
+def test_a_classifier_is_not_kept_under_an_earlier_revision(store, monkeypatch):
+    """The store changes between the look at its revision and the load, and then changes back."""
+    revisions = iter(["without", "with", "without"])
+    monkeypatch.setattr(store, "revision", lambda: next(revisions))
+    predictors = Predictors(store)
+    predictors.get("hotels")
+    assert predictors.refresh() == ("without", {})
+
+
+def test_a_damaged_or_deleted_store_is_not_served_from_memory(client, store, caplog):
+    assert ask(client, domain="hotels").status_code == 200
+    (store.path / MANIFEST).write_text("{")
+    assert client.get("/health").status_code == 503
+    shutil.rmtree(store.path)
+    for response in ask(client, domain="hotels"), client.get("/health"):
+        assert response.status_code == 503
+        assert str(store.path) not in response.text
+    assert f"There is no store in {store.path}" in caplog.text
+
+
+def test_metrics_count_requests_and_name_no_domain(client):
+    ask(client, TEXTS[:3], domain="kettles")
+    client.get("/kettles")
+    metrics = client.get("/metrics").text
+    assert 'l2pg_requests_total{route="/predict",status="200"} 1.0' in metrics
+    assert 'l2pg_requests_total{route="other",status="404"} 1.0' in metrics
+    assert "l2pg_texts_total 3.0" in metrics
+    assert "l2pg_predict_seconds_count 1.0" in metrics
+    assert "kettles" not in metrics
+
+
+def test_openapi_describes_real_results_and_has_no_viewer(client):
+    document = client.get("/openapi.json").json()
+    assert set(document["paths"]) == {"/predict", "/domains", "/health", "/metrics"}
+    result = ask(client, domain="kettles", explain=True).json()["results"][0]
+    assert set(document["components"]["schemas"]["Result"]["properties"]) == set(result)
+    assert client.get("/docs").status_code == client.get("/redoc").status_code == 404

@@ -1,0 +1,54 @@
+"""The page at /, in a real browser."""
+
+from browser import MARKUP, chromium_page
+from playwright.sync_api import expect
+from support import reviews
+
+from l2pg.server import Access
+
+
+def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, store):
+    store.learn(MARKUP, *reviews("film", 20))
+    texts = [
+        "👍👍 the kettle was really so great, lovely and perfect",
+        f"it is awful {MARKUP} and poor",
+    ]
+    predictions = store.predict(texts, "kettles", explain=True)
+    with chromium_page() as (page, urls):
+        page.goto(str(client.base_url))
+        page.get_by_label("Domain").select_option("kettles")
+        assert page.locator("option").all_text_contents()[1:] == ["kettles", "hotels", MARKUP]
+        page.get_by_label("Reviews").fill("\n\n  ".join(texts))
+        page.get_by_role("button", name="Predict").click()
+        cards = page.locator("#results li")
+        cards.first.wait_for()
+        for card, text, prediction in zip(cards.all(), texts, predictions, strict=True):
+            phrases = sorted(prediction.phrases, key=lambda phrase: phrase.start)
+            assert card.locator(".text").text_content() == text
+            assert card.locator(".label").text_content() == prediction.label
+            assert card.locator("mark").all_text_contents() == [each.text for each in phrases] != []
+            shares = [f"{share:.1%}" for share in prediction.probabilities.values()]
+            assert card.locator(".share").all_text_contents() == shares
+        assert page.locator("main img, main script").count() == 0
+        assert all(url.startswith(str(client.base_url)) for url in urls)
+
+
+def test_the_page_asks_for_the_token_and_shows_refusals(serve):
+    client = serve(access=Access("right"), texts=1)
+    with chromium_page() as (page, urls):
+
+        def submit(label, text, button):
+            page.get_by_label(label).fill(text)
+            page.get_by_role("button", name=button).click()
+
+        page.goto(str(client.base_url))
+        submit("Token", "wrong", "Unlock")
+        page.get_by_text("That token is wrong.").wait_for()
+        submit("Token", "right", "Unlock")
+        page.get_by_label("Token").wait_for(state="hidden")
+        submit("Reviews", "it is good\nit is poor", "Predict")
+        page.get_by_text("the limit is 1").wait_for()
+        submit("Reviews", "it is good", "Predict")
+        page.locator("#results li").wait_for()
+        expect(page.get_by_role("alert")).to_be_hidden()
+        assert not [url for url in urls if "right" in url]
