@@ -13,6 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from l2pg.encoders import load_encoder
 from l2pg.errors import UnknownDomainError
+from l2pg.inference import LanguageCheck
 from l2pg.server.access import PUBLIC_PATHS, Access
 from l2pg.server.gate import Gate
 from l2pg.server.limits import Limits
@@ -33,7 +34,7 @@ _PAGE = {
 def create_app(store: Store, access: Access | None = None, limits: Limits | None = None) -> FastAPI:
     """An ASGI application that only reads `store`. By default it answers only local names."""
     access, limits = access or Access(), limits or Limits()
-    load_encoder(store.encoder, store.device)  # Fail now, and spare the first request the wait.
+    _warm_up(store)
     predictors, metrics = Predictors(store), Metrics()
     scorer = Scorer(predictors, limits)
 
@@ -83,6 +84,13 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
     if access.token:
         _document_token(app.openapi())
     return app
+
+
+def _warm_up(store: Store) -> None:
+    """Fail now if at all, and make no request wait for a model to load."""
+    load_encoder(store.encoder, store.device)
+    # English without its commonest words, which only the language identifier can judge.
+    LanguageCheck(store.encoder).check(["Arrived yesterday, working nicely so far."])
 
 
 def _has_shared(predictors: Predictors) -> bool:
