@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 
 import psutil
@@ -95,7 +95,7 @@ def test_an_endless_input_streams_in_order(address):
     assert next(numbers) <= 12 + 8
 
 
-def test_map_sends_shared_once_and_yields_results_as_they_finish(address, tmp_path):
+def test_map_sends_shared_once_and_yields_results_as_they_finish(address, client, tmp_path):
     sent = []
 
     class Counted:
@@ -114,6 +114,7 @@ def test_map_sends_shared_once_and_yields_results_as_they_finish(address, tmp_pa
     assert next(results) == "quick"
     (tmp_path / "go").touch()
     assert (list(results), sent) == (["slow"], [1])
+    assert "l2pg" not in repr(client.run(lambda dask_worker: list(dask_worker.plugins)))
 
 
 def test_a_failure_reaches_the_caller_and_no_text_reaches_dask(address, client, capfd):
@@ -149,6 +150,23 @@ def test_an_unreachable_scheduler_is_a_clear_error(predict, monkeypatch):
             assert result.stdout == ""
 
 
+def test_a_cluster_without_workers_is_announced_and_a_lost_one_is_an_error(
+    address, monkeypatch, caplog
+):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    with ExitStack() as stack:
+
+        def pairs():
+            yield None, 1
+            stack.close()
+
+        doomed = stack.enter_context(local_cluster(0))
+        with pytest.raises(ClusterError, match="The Dask cluster failed"):
+            list(stream_through_cluster(doomed, operator.add, 1, pairs()))
+    assert "no workers yet" in caplog.text
+    assert "Traceback" not in caplog.text
+
+
 def test_a_missing_extra_gives_the_install_command(predict, monkeypatch):
     monkeypatch.delitem(sys.modules, cluster.__name__)
     monkeypatch.setitem(sys.modules, "distributed", None)
@@ -158,13 +176,16 @@ def test_a_missing_extra_gives_the_install_command(predict, monkeypatch):
 
 def test_a_job_survives_a_killed_worker(address, client, tmp_path):
     def work(marker, number):
-        if number == 0 and not marker.exists():  # It may hold the only copy of `shared`.
+        if number == 0 and not marker.exists():
             marker.touch()
             psutil.Process().kill()
         return number
 
-    pairs = ((None, number) for number in range(20))
-    results = stream_through_cluster(address, work, tmp_path / "killed", pairs)
+    def pairs():
+        yield from ((None, number) for number in range(12))
+        client.wait_for_workers(2)  # The replacement joins the job.
+        yield from ((None, number) for number in range(12, 20))
+
+    results = stream_through_cluster(address, work, tmp_path / "killed", pairs())
     assert [number for _, number in results] == list(range(20))
     assert (tmp_path / "killed").exists()
-    client.wait_for_workers(2)

@@ -1,9 +1,10 @@
 """Run a function over many items on a Dask cluster. The address "local" starts one."""
 
+import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, TypeVar
 
@@ -30,9 +31,8 @@ def map_on_cluster(
     address: str, function: Callable[[S, T], R], shared: S, items: Iterable[T]
 ) -> Generator[R, None, None]:
     """Yield `function(shared, item)` for each item, as they finish. `shared` is sent once."""
-    with _connect(address) as client:
+    with _connect(address) as client, closing(Tasks(client, function, shared)) as tasks:
         as_completed: Any = distributed.as_completed
-        tasks = Tasks(client, function, shared)
         for future in as_completed([tasks.submit(item) for item in items], loop=client.loop):
             yield tasks.result(future)
 
@@ -44,8 +44,7 @@ def stream_through_cluster(
 
     `kept` stays in this process. Only a few pairs are read ahead for each worker thread.
     """
-    with _connect(address) as client:
-        tasks = Tasks(client, function, shared)
+    with _connect(address) as client, closing(Tasks(client, function, shared)) as tasks:
         waiting: deque[tuple[K, Any]] = deque()
 
         def finished(leave: int) -> Iterator[tuple[K, R]]:
@@ -87,9 +86,17 @@ def _connect(address: str) -> Iterator[Any]:
                 f"Cannot reach a Dask scheduler at '{address}' ({error}). Give an address such as "
                 "tcp://HOST:8786 and check that it is running, or use --scheduler local."
             ) from error
+        log = logging.getLogger("distributed.client")
+        log.addFilter(_not_cancelled)
+        stack.callback(log.removeFilter, _not_cancelled)
         stack.enter_context(client)
         _check_workers(client)
         yield client
+
+
+def _not_cancelled(record: logging.LogRecord) -> bool:
+    """Closing a client that has lost its scheduler logs a traceback, which would bury our error."""
+    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
 
 
 def _check_workers(client: Any) -> None:

@@ -56,7 +56,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         values = np.array(np.asarray(labels, dtype=object)[rows.row_numbers].tolist())
         self.classes_, columns = np.unique(values, return_inverse=True)
         self._counts = np.zeros((len(self.predictor_.classes), len(self.classes_)))
-        sentiments = [self.predictor_.classes.index(label) for label in rows.labels]
+        sentiments = np.array([self.predictor_.classes.index(label) for label in rows.labels])
         np.add.at(self._counts, (sentiments, columns), 1)
         return self
 

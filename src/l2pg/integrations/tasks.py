@@ -5,18 +5,17 @@ unpickle. So all data travels sealed in a `BytesIO`, whose repr says nothing and
 anywhere, and an exception comes back as a result.
 """
 
-import copy
 import io
 import pickle
 import traceback
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
 import cloudpickle
-import dask.config
+import distributed
 
 from l2pg.errors import L2PGError
 
@@ -26,23 +25,25 @@ class ClusterError(L2PGError):
 
 
 class Tasks:
-    """Calls of `function(shared, item)` through one client."""
+    """Calls of `function(shared, item)` through one client. Close it afterwards."""
 
     def __init__(self, client: Any, function: Callable[[Any, Any], Any], shared: object) -> None:
-        self._client, self._call = client, _portable_call()
-        name = f"l2pg-{uuid.uuid4().hex}"
-        # Keys of one group, which the scheduler spreads out instead of keeping near `shared`.
-        self._keys = ((name, number) for number in count())
-        # A task, unlike scattered data, is made again if every worker that holds it dies.
-        sealed = _seal((function, shared))
-        large = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
-        with large, explained():
-            self._shared = client.submit(copy.copy, sealed, key=f"shared-{name}")
+        self._client, self._name, self._numbers = client, f"l2pg-{uuid.uuid4().hex}", count()
+        # A plugin reaches every worker, later ones too. Scattered data could die with a worker,
+        # and tasks that depended on it would crowd onto the worker that held it.
+        plugin, self._call = _worker_side(self._name, _seal((function, shared)))
+        with explained():
+            client.register_plugin(plugin, self._name)
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(ClusterError), explained():  # A failure here must cost no results.
+                self._client.unregister_worker_plugin(self._name)
 
     def submit(self, item: object) -> Any:
-        sealed = _seal(item)
+        sealed, key = _seal(item), (self._name, next(self._numbers))
         with explained():
-            return self._client.submit(self._call, self._shared, sealed, key=next(self._keys))
+            return self._client.submit(self._call, sealed, key=key)
 
     def result(self, future: Any) -> Any:
         """Wait for a call, and return or raise what it did."""
@@ -77,12 +78,22 @@ def _seal(value: object) -> io.BytesIO:
     return io.BytesIO(cloudpickle.dumps(value))
 
 
-def _portable_call() -> Callable[[io.BytesIO, io.BytesIO], io.BytesIO]:
-    """A nested function is pickled whole, so it loads where l2pg is missing. It must use none."""
+def _worker_side(name: str, shared: io.BytesIO) -> tuple[object, object]:
+    """Nested code is pickled whole, so it loads even where l2pg is missing. It must use none."""
 
-    def call(shared: io.BytesIO, item: io.BytesIO) -> io.BytesIO:
+    class Shared(distributed.WorkerPlugin):
+        def __init__(self, sealed: io.BytesIO) -> None:
+            self.sealed, self.content = sealed, None
+
+        def unsealed(self) -> Any:
+            self.content = self.content or pickle.loads(self.sealed.getvalue())
+            return self.content
+
+    def call(item: io.BytesIO) -> io.BytesIO:
+        outcome: tuple[object, Exception | None]
         try:
-            function, argument = pickle.loads(shared.getvalue())
+            worker: Any = distributed.get_worker()
+            function, argument = worker.plugins[name].unsealed()
             outcome = function(argument, pickle.loads(item.getvalue())), None
         except Exception as error:
             where = "".join(traceback.format_tb(error.__traceback__))
@@ -90,4 +101,4 @@ def _portable_call() -> Callable[[io.BytesIO, io.BytesIO], io.BytesIO]:
             outcome = None, error
         return io.BytesIO(cloudpickle.dumps(outcome))
 
-    return call
+    return Shared(shared), call
