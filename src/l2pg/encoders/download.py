@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from l2pg.encoders.spec import PRESETS, EncoderSpec
 from l2pg.errors import EncoderError
 
+_CARD = "README.md"
 # Neither Python files nor pickled weights are ever fetched.
 _FILES = (
     "config.json",
@@ -27,8 +29,17 @@ def resolve(name: str) -> EncoderSpec:
         return PRESETS[name]
     folder = Path(name).expanduser()
     if folder.is_dir():
-        return EncoderSpec(folder.resolve().name, str(folder.resolve()), _checksum(folder))
-    return EncoderSpec(name, name, _snapshot(name, None).name)
+        spec = EncoderSpec(folder.resolve().name, str(folder.resolve()), _checksum(folder))
+    else:
+        folder = _snapshot(name, None)
+        spec = EncoderSpec(name, name, folder.name)
+    return replace(spec, english_only=_languages(folder / _CARD) in ("en", ["en"]))
+
+
+def _languages(card: Path) -> object:
+    from huggingface_hub import metadata_load
+
+    return (metadata_load(card) or {}).get("language") if card.is_file() else None
 
 
 def model_folder(spec: EncoderSpec) -> Path:
@@ -60,7 +71,7 @@ def _snapshot(model: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(model, revision=revision, allow_patterns=list(_FILES)))
+        return Path(snapshot_download(model, revision=revision, allow_patterns=[*_FILES, _CARD]))
     except Exception as error:  # The hub client and its HTTP library share no base class.
         cause = str(error).strip().partition("\n")[0]
         raise EncoderError(

@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 from l2pg.errors import InputError
 from l2pg.evaluation.evaluation import Evaluation
 from l2pg.evaluation.metrics import BINS
-from l2pg.tables.output import _replacing
+from l2pg.tables.output import replacing
 
 MAX_MISTAKES = 25
 MAX_CHARACTERS = 1_000  # Shown of each review.
@@ -64,5 +64,5 @@ def write_report(
         mistake_count=len(evaluation.mistakes),
         max_characters=MAX_CHARACTERS,
     )
-    with _replacing(destination) as (stream, _):
+    with replacing(destination) as (stream, _):
         stream.write(page.encode(errors="replace"))  # A file's name need not be valid Unicode.

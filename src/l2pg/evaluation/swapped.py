@@ -9,18 +9,18 @@ from l2pg.methods import Memory, Task
 _NEGATIVE, _POSITIVE = 0, 2
 _SAMPLE = 500
 _SURE = 0.9
+_FEW_CORRECTIONS = 50
 
 
 def refuse_swapped(memory: Memory, task: Task, *, adding: bool = False) -> None:
     """Compare the positive and negative labels with the store's own guesses.
 
-    Corrections contradict their domain by nature, but mostly where it was unsure. So added
-    rows count against it only where it is sure.
+    Corrections contradict their domain by nature, but mostly where it was unsure. So a few
+    added rows count against it only where it is sure.
     """
     from scipy.stats import binomtest
 
-    latest = next(reversed(list(memory.domains.values())), None)
-    judge = memory.domains.get(task.name) if adding else memory.general or latest
+    judge = memory.domains.get(task.name) if adding else memory.general or memory.latest
     polar = np.flatnonzero(np.isin(task.labels, (_NEGATIVE, _POSITIVE)))
     if judge is None or not (judge.counts[_NEGATIVE] and judge.counts[_POSITIVE] and len(polar)):
         return
@@ -29,7 +29,7 @@ def refuse_swapped(memory: Memory, task: Task, *, adding: bool = False) -> None:
     every = np.arange(len(rows))
     given, opposite = chances[every, rows.labels], chances[every, _POSITIVE - rows.labels]
     against = int((opposite > given).sum())
-    if adding:
+    if adding and len(rows) < _FEW_CORRECTIONS:
         clear = (opposite > _SURE * (given + opposite)).mean() > 0.5
     else:
         clear = against >= 2 / 3 * len(rows)

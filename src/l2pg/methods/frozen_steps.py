@@ -33,10 +33,10 @@ def from_merge(rows: int) -> tuple[Schedule, Gating, float]:
     return schedule, Gating(bias=_between(rows, (4, 4, 7))), _between(rows, (0.5, 0.5, 0.3))
 
 
-def addition(rows: int, share: float) -> tuple[Schedule, Gating]:
+def addition(rows: int, epoch_rows: int, share: float) -> tuple[Schedule, Gating]:
     """`share` is the new rows' part of all the domain's labels. The gates open as it grows."""
-    steps, rate = max(20, 3.3 * math.sqrt(rows)), _between(rows, (2e-4, 4e-4, 1e-3))
-    return _schedule(rows, steps, rate, 0.5), Gating(bias=4 + 3 * share)
+    steps, rate = 25 + 3.3 * math.sqrt(rows), _between(rows, (4e-4, 5e-4, 1e-3))
+    return _schedule(epoch_rows, steps, rate, 0.5), Gating(bias=4 + 3 * share)
 
 
 def own_share(labels: int) -> float:

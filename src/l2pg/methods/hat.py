@@ -44,7 +44,7 @@ class HAT(Sequential):
 
 class HATTrainer(Trainer):
     def __init__(self, network: Network, memory: Memory, task: Task, hat: HAT) -> None:
-        super().__init__(network, task.labels, memory.counts_after(task), hat.schedule(memory))
+        super().__init__(network, task.labels, task.counts, hat.schedule(memory, task))
         claimed = memory.state
         self.hat = hat
         sizes = {"filters": FEATURES}

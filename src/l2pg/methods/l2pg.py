@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from l2pg.arrays import Tensors
 from l2pg.methods.lwf import LWF
 from l2pg.methods.memory import Memory, Task
+from l2pg.network.cnn import HEAD
 from l2pg.network.lifelong import Gating
 
 
@@ -29,8 +30,8 @@ class L2PGLiteral(LWF):
         )
 
     def head(self, memory: Memory, task: Task) -> Tensors:
-        if self.warm_head and memory.domains:
-            return self.teacher(memory, task).classifier
+        if self.warm_head and memory.latest:
+            return {name: memory.latest.classifier[name] for name in HEAD}
         return super().head(memory, task)
 
 

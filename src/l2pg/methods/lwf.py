@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from l2pg.methods.memory import Domain, Memory, Task
+from l2pg.methods.memory import Memory, Task
 from l2pg.methods.sequential import Sequential
 from l2pg.network.cnn import Network
 from l2pg.network.lifelong import Gating, LifelongTrainer
@@ -17,19 +17,15 @@ class LWF(Sequential):
     def gating(self) -> Gating | None:
         return None
 
-    def teacher(self, memory: Memory, task: Task) -> Domain:
-        """The domain learned last, or for added rows the domain itself."""
-        return memory.domains.get(task.name) or next(reversed(list(memory.domains.values())))
-
     def trainer(self, network: Network, memory: Memory, task: Task) -> Trainer:
-        if not memory.domains:
+        if not memory.latest:
             return super().trainer(network, memory, task)
         return LifelongTrainer(
             network,
             task.labels,
-            memory.counts_after(task),
-            self.schedule(memory),
-            teacher=memory.classifier(self.teacher(memory, task)),
+            task.counts,
+            self.schedule(memory, task),
+            teacher=memory.classifier(memory.latest),
             distillation=self.distillation,
             gating=self.gating,
             carried=memory.state,

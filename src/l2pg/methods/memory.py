@@ -16,6 +16,7 @@ class Task:
     """One domain's labelled rows: encoded texts, and labels as indices into `CLASSES`.
 
     `development` lists the rows that a data set reserves for early stopping, if it does.
+    `anchors` are public texts on which added rows must not change the domain's answers.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Task:
     labels: Array
     private: bool = False
     development: Array | None = None
+    anchors: "Task | None" = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -32,7 +34,8 @@ class Task:
         return tuple(np.bincount(self.labels, minlength=len(CLASSES)).tolist())
 
     def take(self, rows: Array) -> "Task":
-        return Task(self.name, [self.features[i] for i in rows], self.labels[rows], self.private)
+        features = [self.features[i] for i in rows]
+        return replace(self, features=features, labels=self.labels[rows], development=None)
 
     def split(self, share: float, seed: int) -> tuple[Array, Array]:
         """Rows to keep and rows to hold out. Every class keeps at least one row."""
@@ -94,6 +97,10 @@ class Memory:
     shared: Tensors = field(default_factory=dict)
     state: Tensors = field(default_factory=dict)
     general: Domain | None = None
+
+    @property
+    def latest(self) -> Domain | None:
+        return list(self.domains.values())[-1] if self.domains else None
 
     def classifier(self, domain: Domain) -> Classifier:
         return Classifier({**self.shared, **domain.classifier}, domain.classes, domain.temperature)

@@ -27,7 +27,7 @@ class MTL(Sequential):
         if is_hashed(features):
             start |= grow_vocabulary({}, [features[row] for row in rows], self.seed_for("table"))
         network = Network(start, features, self.seed_for("training"), self.device)
-        trainer = JointTrainer(network, tasks, self.schedule(Memory()))
+        trainer = JointTrainer(network, tasks, self.schedule(Memory(), max(tasks, key=len)))
         trainer.fit(rows, development if len(development) else None)
         memory = Memory(shared={k: v for k, v in trainer.arrays().items() if k not in HEAD})
         for task, weight, bias in zip(tasks, trainer.heads, trainer.biases, strict=True):

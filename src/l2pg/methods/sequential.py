@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
+from l2pg.methods.addition import add_rows
 from l2pg.methods.base import Method
 from l2pg.methods.memory import Memory, Task
 from l2pg.network.cnn import HEAD, Network, random_cnn, random_head
@@ -29,6 +30,8 @@ class Sequential(Method):
 
     def learn(self, memory: Memory, task: Task) -> Memory:
         seed = self.seed_for(task.name, memory.counts_after(task))
+        if task.name in memory.domains:
+            return self.add(memory, task, seed)
         rows, development = self.split(task)
         start = {**self.start(memory, task), **self.head(memory, task)}
         if is_hashed(task.features):
@@ -38,9 +41,21 @@ class Sequential(Method):
         trainer.fit(rows, development)
         return self.remember(trainer, memory, task)
 
-    def schedule(self, memory: Memory) -> Schedule:
+    def add(self, memory: Memory, task: Task, seed: int) -> Memory:
+        """Added rows train a copy of the network, which becomes the domain's own."""
+        domain = memory.domains[task.name]
+        start = dict(memory.classifier(domain).arrays)
+        if is_hashed(task.features):
+            start["table"] = start["table"] * start.pop("table_scale", 1)
+            start |= grow_vocabulary(start, task.features, seed)
+        classifier = add_rows(start, domain.counts, task, seed, self.device)
+        return memory.learned(task, classifier=classifier)
+
+    def schedule(self, memory: Memory, task: Task) -> Schedule:
         patience = self.patience if memory.shared else 2 * self.patience
-        return Schedule(self.epochs, patience, self.rate, l2=self.l2)
+        # An epoch of so few rows is a step or two.
+        epochs = self.epochs if self.split(task)[1] is not None else 3 * self.epochs
+        return Schedule(epochs, patience, self.rate, l2=self.l2)
 
     def split(self, task: Task) -> tuple[Array, Array | None]:
         """Training rows, and development rows for early stopping."""
@@ -53,11 +68,10 @@ class Sequential(Method):
         return memory.shared or random_cnn(dimensions(task.features), self.seed_for("cnn"))
 
     def head(self, memory: Memory, task: Task) -> Tensors:
-        earlier = memory.domains.get(task.name)
-        return earlier.classifier if earlier else random_head(self.seed_for("head", task.name))
+        return random_head(self.seed_for("head", task.name))
 
     def trainer(self, network: Network, memory: Memory, task: Task) -> Trainer:
-        return Trainer(network, task.labels, memory.counts_after(task), self.schedule(memory))
+        return Trainer(network, task.labels, task.counts, self.schedule(memory, task))
 
     def remember(self, trainer: Trainer, memory: Memory, task: Task) -> Memory:
         """The head is the domain's for good; the rest passes on."""

@@ -46,7 +46,7 @@ class UCL(Sequential):
 
 class UCLTrainer(Trainer):
     def __init__(self, network: Network, memory: Memory, task: Task, ucl: UCL) -> None:
-        super().__init__(network, task.labels, memory.counts_after(task), ucl.schedule(memory))
+        super().__init__(network, task.labels, task.counts, ucl.schedule(memory, task))
         carried = memory.state
         self.ucl = ucl
         initial = np.sqrt(ucl.noise_share * ucl.variance(network.filters.shape[2]))

@@ -12,11 +12,12 @@ def sample_domains() -> dict[str, Labelled]:
     return {path.stem: read_labelled(path) for path in _FILES}
 
 
-def starter_rows() -> Labelled:
-    """All the sample domains as one."""
+def starter_rows(every: int = 1) -> Labelled:
+    """All the sample domains as one, or every so many of their rows."""
     domains = sample_domains().values()
     texts = [text for domain in domains for text in domain.texts]
-    return as_labelled(texts, [label for domain in domains for label in domain.labels])
+    labels = [label for domain in domains for label in domain.labels]
+    return as_labelled(texts[::every], labels[::every])
 
 
 def sample_checksum() -> str:

@@ -9,6 +9,7 @@ from l2pg.methods import Task
 from l2pg.methods.memory import shuffle_classes_first
 from l2pg.parallel import map_threads
 from l2pg.progress import track
+from l2pg.sample import starter_rows
 from l2pg.tables import Labelled
 
 MAX_VECTOR_BYTES = 2 * 1024**3  # About 2.8 million tokens of the default encoder.
@@ -31,3 +32,8 @@ def encode_task(name: str, rows: Labelled, encoder: EncoderSpec, device: str) ->
             break
     used = np.array(sorted(features))
     return Task(name, [features[row] for row in used], labels[used]), used
+
+
+def encode_anchors(encoder: EncoderSpec, device: str) -> Task:
+    """A fifth of the sample corpus, to hold a domain still while rows are added to it."""
+    return encode_task("anchors", starter_rows(every=5), encoder, device)[0]

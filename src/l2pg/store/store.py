@@ -14,7 +14,7 @@ from l2pg.evaluation.swapped import refuse_swapped
 from l2pg.inference import LanguageCheck, Prediction, Predictor
 from l2pg.methods import DEFAULT_METHOD, method_class
 from l2pg.store import changes, disk
-from l2pg.store.encoding import encode_task
+from l2pg.store.encoding import encode_anchors, encode_task
 from l2pg.store.manifest import Contents
 from l2pg.store.reports import DomainInfo, LearnReport
 from l2pg.store.starter import starter_folder
@@ -117,6 +117,8 @@ class Store:
             LanguageCheck(known.encoder).check(rows.texts)
         source = self.path if self.exists else Store.starter().path
         task, used = encode_task(request.name, rows, known.encoder, self.device)
+        if add:
+            task = dataclasses.replace(task, anchors=encode_anchors(known.encoder, self.device))
         if not trust_labels:
             disk.read(source, lambda now: refuse_swapped(now.memory, task, adding=add))
 

@@ -56,7 +56,7 @@ def open_output(
 
     _check_destination(destination, table)
     with (
-        _replacing(destination) as (stream, scratch),
+        replacing(destination) as (stream, scratch),
         _format(destination.suffix.lower(), stream, scratch, table, kinds) as write,
     ):
         yield Writer(list(kinds), write)
@@ -80,7 +80,7 @@ def _check_destination(destination: Path, table: TextTable) -> None:
 
 
 @contextmanager
-def _replacing(destination: Path) -> Iterator[tuple[IO[bytes], Path]]:
+def replacing(destination: Path) -> Iterator[tuple[IO[bytes], Path]]:
     """Write in a private folder beside the destination, and move the result there at the end."""
     target = destination.resolve()
     try:

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+from sklearn.metrics import accuracy_score, f1_score
+
+from l2pg.evaluation.assessment import _verdict
+from l2pg.evaluation.calibration import fit_temperature
+from l2pg.evaluation.metrics import Scores
+from l2pg.inference import softmax
+
+
+@given(rows=st.integers(1, 60), classes=st.integers(2, 3), seed=st.integers(0, 999))
+def test_scores_agree_with_scikit_learn_and_scipy(rows, classes, seed):
+    random = np.random.default_rng(seed)
+    probabilities, labels = random.dirichlet([1, 1, 1], rows), random.integers(0, classes, rows)
+    scores, guesses = Scores.of(probabilities, labels), probabilities.argmax(axis=1)
+    assert scores.accuracy == pytest.approx(accuracy_score(labels, guesses))
+    expected = f1_score(labels, guesses, labels=np.unique(labels), average="macro", zero_division=0)
+    assert scores.macro_f1 == pytest.approx(expected)
+    wilson = binomtest(int((labels == guesses).sum()), rows).proportion_ci(method="wilson")
+    assert scores.accuracy_interval == pytest.approx(tuple(wilson), abs=1e-6)
+
+
+def test_calibration_error_by_hand():
+    probabilities = np.array([[0.95, 0, 0.05], [0.05, 0, 0.95], [0.35, 0, 0.65], [0, 0, 1]])
+    scores = Scores.of(probabilities, np.array([0, 0, 2, 2]))
+    assert scores.ece == pytest.approx((abs(2.9 - 2) + abs(0.65 - 1)) / 4)
+    assert (scores + scores).ece == pytest.approx(scores.ece)
+
+
+def test_the_temperature_is_recovered_from_many_rows_and_held_with_few():
+    random = np.random.default_rng(0)
+    logits = random.normal(0, 4, (4000, 3))
+    labels = np.array([random.choice(3, p=p) for p in softmax(logits / 2)])
+    assert fit_temperature(softmax(logits), labels, 1) == pytest.approx(2, rel=0.08)
+    assert 0.7 < fit_temperature(softmax(logits[:5]), logits[:5].argmax(axis=1), 1) < 1
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "rows", "verdict"),
+    [
+        (12, 1, 100, "helped"),
+        (5, 3, 100, "within noise"),
+        (3, 3, 100, "did not help"),
+        (0, 8, 10, "did not help"),
+        (2, 0, 10, "too few rows"),
+    ],
+)
+def test_verdicts(wins, losses, rows, verdict):
+    transfer, alone = np.zeros(rows, int), np.zeros(rows, int)
+    alone[:wins], transfer[wins : wins + losses] = 1, 1
+    chances = {"transfer": np.eye(3)[transfer], "alone": np.eye(3)[alone]}
+    assert _verdict(chances, np.zeros(rows, int), borrowed=True) == verdict

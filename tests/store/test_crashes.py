@@ -1,0 +1,135 @@
+"""Killed writers, rival writers, readers in between, and files that were tampered with."""
+
+import dataclasses
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import files, reviews
+
+from l2pg import Store
+from l2pg.errors import StoreError
+from l2pg.store import disk
+
+FIXTURE = Path(__file__).parent / "version1"
+
+
+def names(store):
+    return [domain.name for domain in store.domains()]
+
+
+def write_until_killed(folder, contents, steps):
+    def fatal(real):
+        def step(*arguments, **options):
+            nonlocal steps
+            if (steps := steps - 1) < 0:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return real(*arguments, **options)
+
+        return step
+
+    os.fsync, os.replace, os.unlink = map(fatal, (os.fsync, os.replace, os.unlink))
+    with disk.writing(folder):
+        disk.save(folder, contents)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("change", ["learn", "forget"])
+def test_a_kill_at_each_write_step_leaves_the_old_store_or_the_new(store, tmp_path, change):
+    changed = Store(shutil.copytree(store.path, tmp_path / "changed"))
+    changed.learn("films", *reviews("film", 6)) if change == "learn" else changed.forget("kettles")
+    outcomes = []
+    for steps in range(100):
+        victim = Store(shutil.copytree(store.path, tmp_path / f"victim{steps}"))
+        arguments = (victim.path, disk.load(changed.path), steps)
+        writer = multiprocessing.get_context("fork").Process(
+            target=write_until_killed, args=arguments
+        )
+        writer.start()
+        writer.join()
+        outcomes.append(names(victim) == names(changed))
+        expected = changed if outcomes[-1] else store
+        assert victim.predict(["good"], "hotels") == expected.predict(["good"], "hotels")
+        victim.tidy()  # It also shows that a dead writer's lock is free.
+        assert files(victim.path) == files(expected.path)
+        if writer.exitcode == 0:
+            break
+    assert outcomes == sorted(outcomes)
+    assert outcomes.count(False) > 5 and outcomes.count(True) > 1
+
+
+def test_two_learners_at_once_lose_nothing(store):
+    def learn(topic):
+        Store(store.path).learn(topic, *reviews(topic, 12))
+
+    learners = [threading.Thread(target=learn, args=[topic]) for topic in ("film", "phone")]
+    for step in (threading.Thread.start, threading.Thread.join):
+        for learner in learners:
+            step(learner)
+    *_, first, second = store.domains()
+    assert {first.name, second.name} == {"film", "phone"}
+    assert first.name in second.borrowed_from
+    assert store.predict(["great"], first.name)[0].label == "positive"
+
+
+def test_a_reader_starts_again_when_a_writer_overtakes_it(store):
+    seen = []
+
+    def use(contents):
+        seen.append(list(contents.memory.domains))
+        if len(seen) == 1:
+            store.forget("kettles")
+        return dict(contents.memory.domains["hotels"].classifier)
+
+    assert "head" in disk.read(store.path, use)
+    assert seen == [["kettles", "hotels"], ["hotels"]]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda text: text[:-20], r"damaged: .*store\.json"),
+        (lambda text: "[]", r"damaged: .*store\.json"),
+        (lambda text: text.replace('"private": false', '"private": true'), "checksum"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "version 2.*Upgrade l2pg"),
+    ],
+)
+def test_a_bad_manifest_is_named_and_nothing_is_deleted(store, edit, message):
+    manifest = store.path / "store.json"
+    manifest.write_text(edit(manifest.read_text()))
+    before = files(store.path)
+    for call in (store.domains, store.tidy, lambda: store.learn("x", *reviews("film", 4))):
+        with pytest.raises(StoreError, match=message):
+            call()
+    assert files(store.path) == before
+
+
+def test_a_missing_file_is_named(store):
+    shutil.rmtree(store.path / "tensors")
+    with pytest.raises(StoreError, match=r"damaged: .*safetensors is missing"):
+        store.predict(["good"], "hotels")
+
+
+def test_the_version_1_store_opens_whole(tmp_path):
+    """Never regenerate this fixture: users hold stores like it.
+
+    Its encoder had four dimensions, so the test feeds the classifiers vectors of its own.
+    """
+    store = Store(shutil.copytree(FIXTURE / "store", tmp_path / "store"))
+    expected = json.loads((FIXTURE / "expected.json").read_text())
+    assert (
+        json.loads(json.dumps(list(map(dataclasses.asdict, store.domains()))))
+        == expected["domains"]
+    )
+    assert store.label_mapping("hotels").class_of("2") == "negative"
+    for name, probabilities in expected["probabilities"].items():
+        classifier = store.predictor(name or None).classifier
+        assert classifier.probabilities(np.eye(6, 4)) == pytest.approx(probabilities, abs=1e-5)
+    assert store.forget("kettles") == ["hotels", "secret"]
