@@ -1,10 +1,12 @@
 """A domain from its first labels to its removal."""
 
+import numpy as np
 import pytest
 from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import InputError, StoreError
+from l2pg.evaluation.suggestion import pick
 
 FLIP = {"positive": "negative", "negative": "positive"}
 
@@ -90,13 +92,19 @@ def test_an_export_predicts_the_same_and_names_no_other_domain(store, tmp_path):
         store.export("kettles", copy.path)
 
 
-def test_suggest_skips_blanks_and_repeats_and_prefers_doubt(store):
-    clear = reviews("hotel", 100, seed=7)[0]
-    mixed = [
-        f"{a} and {b}" for a in ("great", "good", "superb") for b in ("awful", "poor", "broken")
-    ]
-    texts = ["", *clear, *mixed, *mixed]
-    picked = store.suggest(texts, "hotels", n=3)
-    assert picked == sorted(set(picked)) == store.suggest(texts, "hotels", n=3)
-    assert sum(100 < position <= 109 for position in picked) >= 2
+def test_suggest_picks_doubtful_texts_and_no_blank_or_repeat(store):
+    texts = reviews("hotel", 600, seed=7)[0]
+    picked = store.suggest(texts, "hotels", n=10)
+    assert picked == sorted(set(picked)) == store.suggest(texts, "hotels", n=10)
+    confidences = np.array([each.confidence for each in store.predict(texts, "hotels")])
+    assert confidences[picked].max() < np.quantile(confidences, 0.25)
     assert store.suggest(["a", "", "a", "b"], "hotels", n=3) == [0, 3]
+
+
+def test_suggestions_are_varied():
+    looks = [
+        (np.array([0.5, 0.5]), np.array([group, 0.001 * i]))
+        for group in range(3)
+        for i in range(20)
+    ]
+    assert sorted(pick(looks, 3) // 20) == [0, 1, 2]

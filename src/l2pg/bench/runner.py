@@ -37,7 +37,7 @@ def run_benchmark(
                 results.append(saved)
             else:
                 jobs.append(job)
-    code = {"version": version("l2pg"), "commit": _commit()}
+    code = {"version": version("l2pg"), "commit": current_commit()}
     for result in track(_run_jobs(experiment, jobs, scheduler), "Replicates", len(jobs)):
         results.append(code | result)
         if out:
@@ -133,7 +133,7 @@ def _save(out: Path, result: Result) -> None:
     draft.replace(path)
 
 
-def _commit() -> str | None:
+def current_commit() -> str | None:
     """The commit of the checkout that this code runs from, if it runs from one."""
     root = Path(__file__).parents[3]
     if not (root / ".git").exists():

@@ -35,15 +35,16 @@ def describe(classifier: Classifier, features: Array) -> tuple[Array, Array]:
 
 
 def pick(looks: list[tuple[Array, Array]], count: int) -> Array:
-    """Cluster the texts with uncertain ones weighing more, and take one from each centre."""
+    """Cluster the texts whose two likeliest classes are closest, and take one from each centre."""
     from sklearn.cluster import KMeans
 
     probabilities, vectors = (np.array(column) for column in zip(*looks, strict=True))
     ranked = np.sort(probabilities, axis=1)
-    doubt = 1 - (ranked[:, -1] - ranked[:, -2]) + 1e-6
-    distances = KMeans(count, n_init=1, random_state=0).fit_transform(vectors, sample_weight=doubt)
+    doubtful = np.argsort(ranked[:, -1] - ranked[:, -2], kind="stable")[: 100 + 2 * count]
+    distances = KMeans(count, n_init=1, random_state=0).fit_transform(vectors[doubtful])
     chosen: list[int] = []
     for cluster in distances.T:
         cluster[chosen] = np.inf
         chosen.append(int(cluster.argmin()))
-    return np.array(chosen)
+    picked: Array = doubtful[chosen]
+    return picked

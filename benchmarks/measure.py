@@ -1,0 +1,61 @@
+"""What the benchmark scripts share."""
+
+import csv
+import json
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from l2pg.bench.data import load_folder
+from l2pg.bench.runner import current_commit
+from l2pg.parallel import thread_count
+
+L2PG = [sys.executable, "-m", "l2pg"]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run_process(command: Sequence[object], given: str = "") -> tuple[float, float]:
+    """A whole process's seconds, and its peak memory in MB."""
+    # A child inherits its parent's peak, so a small process stands between them.
+    watcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    arguments = [sys.executable, "-S", "-c", watcher, *map(str, command)]
+    done = subprocess.run(arguments, input=given, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    elapsed, peak = map(float, done.stdout.split())
+    return elapsed, peak / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def test_texts(folder: Path, count: int) -> list[str]:
+    """A seeded sample of a benchmark's distinct test texts."""
+    domains = load_folder(folder).values()
+    texts = sorted({text for data in domains if data.test for text in data.test.texts})
+    return [texts[i] for i in np.random.default_rng(0).permutation(len(texts))[:count]]
+
+
+def print_result(result: dict[str, Any]) -> None:
+    machine = {"commit": current_commit(), "machine": platform.machine(), "cores": thread_count()}
+    rounded = json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 3))
+    print(json.dumps(machine | rounded, indent=1))
+
+
+def write_csv(path: Path, texts: Sequence[str], labels: Sequence[str] | None = None) -> Path:
+    columns = {"text": texts, "label": labels} if labels else {"text": texts}
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return path
