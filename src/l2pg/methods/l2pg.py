@@ -39,9 +39,9 @@ class L2PGLiteral(LWF):
 class L2PG(L2PGLiteral):
     """The reading that did best on development rows."""
 
-    gate_bias: float = 4.0
+    gate_in_forward: bool = True
     warm_head: bool = True
-    distillation: float = 0.3
+    distillation: float = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,8 @@ from l2pg.network.training import Trainer
 
 @dataclass(frozen=True, kw_only=True)
 class SCNN(Sequential):
+    l2: float = 0.003
+
     def head(self, memory: Memory, task: Task) -> Tensors:
         return {} if memory.shared else super().head(memory, task)
 
