@@ -21,10 +21,13 @@ from unittest import mock
 import numpy as np
 from measure import L2PG, print_result, run_process, seconds, test_texts, write_csv
 
-from l2pg import Store
+from l2pg import Predictor, Store
+from l2pg.arrays import Array
 from l2pg.bench.data import load_folder
 from l2pg.classes import CLASSES
 from l2pg.encoders import PRESETS, load_encoder
+from l2pg.encoders.frozen import FrozenEncoder
+from l2pg.integrations.scoring import Job, predict_file
 from l2pg.methods import Memory, Task
 from l2pg.sample import starter_rows
 from l2pg.store import disk
@@ -61,32 +64,39 @@ def predict(data: Path, _: Path) -> Result:
 
 def profile(data: Path, scratch: Path) -> Result:
     """Two cores beside one, and the share of a file's scoring that is not the encoder's."""
-    from l2pg.encoders.frozen import FrozenEncoder
-    from l2pg.integrations.scoring import Job, predict_file
-
     predictor, result = Store.starter().predictor(), {}
-    for kind, texts in (("reviews", test_texts(data, 200)), ("short", starter_rows().texts)):
+    for kind, texts in (("reviews", test_texts(data, 150)), ("short", starter_rows(2).texts)):
         predictor.predict(texts[:20])
-        one, two = (seconds(partial(predictor.predict, texts, threads=n)) for n in (1, 2))
-        inside: list[float] = []
-
-        def timed(encoder: Any, text: str, inside: list[float] = inside) -> Any:
-            vectors = []
-            inside.append(seconds(lambda: vectors.append(encode(encoder, text))))
-            return vectors[0]
-
-        encode, path = FrozenEncoder.encode, write_csv(scratch / f"{kind}.csv", texts)
-        with (
-            mock.patch.object(FrozenEncoder, "encode", timed),
-            mock.patch.dict(os.environ, L2PG_THREADS="1"),
-        ):
-            whole = seconds(partial(predict_file, Job(predictor), path, scratch / "out.csv"))
+        pairs = [
+            [seconds(partial(predictor.predict, texts, threads=n)) for n in (1, 2)]
+            for _ in range(3)
+        ]
         result[kind] = {
-            "texts_per_second": len(texts) / two,
-            "two_cores_ratio": one / two,
-            "share_outside_encoder": 1 - sum(inside) / whole,
+            "texts_per_second": len(texts) / median(two for _, two in pairs),
+            "two_cores_ratio": median(one / two for one, two in pairs),
+            "share_outside_encoder": _outside_encoder(
+                predictor, write_csv(scratch / "in.csv", texts)
+            ),
         }
     return result
+
+
+def _outside_encoder(predictor: Predictor, path: Path) -> float:
+    """On one thread, from reading the file to writing it. The tokenizer counts as encoder."""
+    inside, encode = [], FrozenEncoder.encode
+
+    def timed(encoder: FrozenEncoder, text: str) -> Array:
+        began = time.perf_counter()
+        vectors = encode(encoder, text)
+        inside.append(time.perf_counter() - began)
+        return vectors
+
+    with (
+        mock.patch.object(FrozenEncoder, "encode", timed),
+        mock.patch.dict(os.environ, L2PG_THREADS="1"),
+    ):
+        whole = seconds(partial(predict_file, Job(predictor), path, path.with_name("out.csv")))
+    return 1 - sum(inside) / whole
 
 
 def learn(data: Path, scratch: Path) -> Result:

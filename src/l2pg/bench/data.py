@@ -12,7 +12,7 @@ from l2pg.bench.mix16 import fetch_mix16
 from l2pg.classes import CLASSES
 from l2pg.errors import InputError
 from l2pg.sample import starter_rows
-from l2pg.tables import read_labelled
+from l2pg.tables import Labelled, read_labelled
 
 FOLDS = 5
 BALANCED_ROWS = 100  # Of each class, as in the LSC paper.
@@ -55,8 +55,7 @@ def load_past(sources: Iterable[str]) -> dict[str, Rows]:
     past = {}
     for number, source in enumerate(sources):
         if source == "starter":
-            rows = starter_rows()
-            past["starter"] = as_rows(rows.texts, rows.labels)
+            past["starter"] = as_rows(starter_rows())
         else:
             past |= {f"{number}/{name}": data.train for name, data in load_domains(source).items()}
     return past
@@ -89,12 +88,11 @@ def _read(train: Path, test: Path | None = None) -> tuple[Rows, Rows | None]:
     first = read_labelled(train)
     if len(set(first.labels)) < 2:
         raise InputError(f"{train} holds only one class.")
-    second = read_labelled(test, remembered=first.mapping) if test else None
-    return as_rows(first.texts, first.labels), second and as_rows(second.texts, second.labels)
+    return as_rows(first), as_rows(read_labelled(test, remembered=first.mapping)) if test else None
 
 
-def as_rows(texts: list[str], labels: list[str]) -> Rows:
-    return Rows(texts, np.array([CLASSES.index(x) for x in labels]))
+def as_rows(read: Labelled) -> Rows:
+    return Rows(read.texts, np.array([CLASSES.index(label) for label in read.labels]))
 
 
 def _without_neutral(domain: DomainData) -> DomainData:

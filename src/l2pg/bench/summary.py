@@ -33,12 +33,12 @@ class Series:
         return sorted({run["domain"] for run in self.runs}, key=str.lower)
 
     def table(self, score: str = "accuracy") -> Array:
-        """Percentages, a row for each replicate and a column for each domain. Draws are averaged."""
+        """Percentages by replicate (rows) and domain (columns). Draws are averaged."""
         cells = defaultdict(list)
         for run in self.runs:
             cells[run["seed"], run["domain"]].append(_score(run, score))
         seeds = sorted({seed for seed, _ in cells})
-        return 100 * np.array([[np.mean(cells[s, d]) for d in self.domains] for s in seeds])
+        return np.array([[100 * np.mean(cells[s, d]) for d in self.domains] for s in seeds])
 
     def summary(self) -> dict[str, Any]:
         accuracy = self.table()

@@ -1,8 +1,8 @@
 """`l2pg check`: show how a file will be read."""
 
 import typer
-from l2pg.cli.common import DomainOption, JsonOption, StoreOption, emit_json, notice, open_store
 
+from l2pg.cli.common import DomainOption, JsonOption, StoreOption, emit_json, notice, open_store
 from l2pg.cli.table_options import (
     FileArgument,
     LabelMapOption,

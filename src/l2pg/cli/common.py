@@ -43,7 +43,7 @@ OutputOption = Annotated[
         "--output",
         "-o",
         metavar="OUT",
-        help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. Default: CSV on standard output.",
+        help="A .csv, .tsv, .xlsx, .jsonl, .json or .parquet file. Default: CSV, printed.",
     ),
 ]
 SchedulerOption = Annotated[
@@ -71,9 +71,7 @@ def confirm_removal(store: Store, name: str, yes: bool) -> None:
     rebuilt = store.borrowers(name)
     notice(f"This removes all that '{name}' has taught the store, and cannot be undone.")
     if rebuilt:
-        notice(
-            f"These domains borrowed from it, and their predictions will change: {', '.join(rebuilt)}."
-        )
+        notice(f"It lent to these domains, whose predictions will change: {', '.join(rebuilt)}.")
     try:
         agreed = yes or typer.confirm("Go on?", err=True)
     except typer.Abort:

@@ -86,9 +86,7 @@ def learn(
         any_language=any_language,
     )
     if report.rows < report.rows_given:
-        notice(
-            f"To fit in memory, a random {report.rows:,} of the {report.rows_given:,} rows were used."
-        )
+        notice(f"To fit in memory, {report.rows:,} of {report.rows_given:,} rows were sampled.")
     if as_json:
         emit_json(asdict(report))
     else:

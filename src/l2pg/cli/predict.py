@@ -17,7 +17,14 @@ from l2pg.cli.common import (
     notice,
     store_or_starter,
 )
-from l2pg.cli.table_options import FileArgument, SheetOption, TextOption, read_options
+from l2pg.cli.table_options import (
+    FileArgument,
+    LabelMapOption,
+    LabelOption,
+    SheetOption,
+    TextOption,
+    read_options,
+)
 from l2pg.errors import InputError
 from l2pg.integrations.scoring import Job, Written, predict_file
 
@@ -30,6 +37,8 @@ def predict(
         bool, typer.Option("--explain", help="Add the phrases that decided each prediction.")
     ] = False,
     text: TextOption = None,
+    label: LabelOption = None,
+    label_map: LabelMapOption = None,
     sheet: SheetOption = None,
     any_language: AnyLanguageOption = False,
     scheduler: SchedulerOption = None,
@@ -42,7 +51,7 @@ def predict(
     FILE may be a folder of Parquet or CSV parts. OUT is then a folder, and a rerun resumes.
     """
     predictor = store_or_starter(store, domain, device).predictor(domain)
-    job = Job(predictor, read_options(text, sheet=sheet), explain, any_language)
+    job = Job(predictor, read_options(text, label, label_map, sheet), explain, any_language)
     written: Written
     parts = {}
     if file in ("", "-") or not Path(file).is_dir():

@@ -15,7 +15,14 @@ from l2pg.cli.common import (
     notice,
     store_or_starter,
 )
-from l2pg.cli.table_options import FileArgument, SheetOption, TextOption, read_options
+from l2pg.cli.table_options import (
+    FileArgument,
+    LabelMapOption,
+    LabelOption,
+    SheetOption,
+    TextOption,
+    read_options,
+)
 from l2pg.tables import open_output, open_texts
 
 
@@ -25,6 +32,8 @@ def suggest(
     count: Annotated[int, typer.Option("-n", min=1, help="How many rows to pick.")] = 30,
     output: OutputOption = None,
     text: TextOption = None,
+    label: LabelOption = None,
+    label_map: LabelMapOption = None,
     sheet: SheetOption = None,
     any_language: AnyLanguageOption = False,
     store: StoreOption = None,
@@ -33,7 +42,7 @@ def suggest(
 ) -> None:
     """Pick the reviews most worth labelling, and write them with an empty label column."""
     opened = store_or_starter(store, domain, device)
-    with open_texts(file, read_options(text, sheet=sheet)) as table:
+    with open_texts(file, read_options(text, label, label_map, sheet)) as table:
         batches = list(table.batches(4096))
         rows = [row for batch in batches for row in batch.rows]
         texts = [each for batch in batches for each in batch.texts]

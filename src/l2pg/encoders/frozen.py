@@ -77,7 +77,9 @@ class FrozenEncoder:
     def _spell_symbols(self, piece: str) -> list[int]:
         """Most vocabularies lack emoji, but hold the words of their Unicode names."""
         words = "".join(
-            f" {unicodedata.name(char, '').lower()} " if unicodedata.category(char) == "So" else char
+            f" {unicodedata.name(char, '').lower()} "
+            if unicodedata.category(char) == "So"
+            else char
             for char in piece.encode(errors="replace").decode()
         )
         ids: list[int] = self._tokenizer.encode(words, add_special_tokens=False).ids

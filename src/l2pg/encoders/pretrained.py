@@ -42,7 +42,9 @@ def load_model(folder: Path, spec: EncoderSpec) -> TokenVectors:
             raise ValueError(f"its type is {config.model_type}, not {', '.join(FAMILIES)}")
         if spec.layers:
             config.num_hidden_layers = spec.layers
-        loader = transformers.T5EncoderModel if config.model_type == "t5" else transformers.AutoModel
+        loader: Any = (
+            transformers.T5EncoderModel if config.model_type == "t5" else transformers.AutoModel
+        )
         model, report = loader.from_pretrained(
             folder,
             config=config,

@@ -9,10 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from l2pg.arrays import Array
 from l2pg.encoders import check_device
-from l2pg.evaluation.swapped import refuse_swapped
-from l2pg.inference import LanguageCheck, Predictor
-from l2pg.store import Store, changes, disk
-from l2pg.store.encoding import encode_task
+from l2pg.inference import Predictor
+from l2pg.store import Store, changes, disk, learning
 from l2pg.store.manifest import Contents
 from l2pg.tables import Labelled, LabelMap, as_labelled
 
@@ -85,18 +83,19 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _learn(self, contents: Contents, rows: Labelled) -> Predictor:
-        name, memory = changes.clean_name(self.domain), contents.memory
-        request = changes.Request(name, replace=name in memory.domains)
-        changes.check_request(contents, request, rows)
-        if not self.any_language:
-            LanguageCheck(contents.encoder).check(rows.texts)
-        task, _ = encode_task(name, rows, contents.encoder, self.device)
-        if not self.trust_labels:
-            refuse_swapped(memory, task)
-        method = changes.open_method(contents, self.device)
-        if request.replace:
-            memory = changes.forget(method, memory, name)
-        memory, _ = changes.learn(method, memory, task, rows)
+        name = changes.clean_name(self.domain)
+        request = learning.Request(
+            name,
+            rows,
+            replace=name in contents.memory.domains,
+            trust_labels=self.trust_labels,
+            any_language=self.any_language,
+            device=self.device,
+        )
+        learning.screen(contents, request)
+        task, used = learning.prepare(contents, request)
+        learning.check_labels(contents, request, task)
+        memory, _ = learning.learn(contents, request, task, used)
         return Predictor(contents.encoder, memory.classifier(memory.domains[name]), self.device)
 
 

@@ -1,4 +1,4 @@
-"""HAT (Serrà et al. 2018): each task claims units with hard attention, and later ones spare them."""
+"""HAT (Serrà et al. 2018): tasks claim units with hard attention, and later ones spare them."""
 
 from dataclasses import dataclass, replace
 from typing import Any

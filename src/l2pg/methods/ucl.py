@@ -29,7 +29,7 @@ class UCL(Sequential):
 
     def variance(self, input_dimensions: int) -> Array:
         """2 / fan-out for each width, taking a filter as a width by dimensions kernel."""
-        return 2 / (FILTERS * np.array(WIDTHS) * input_dimensions)
+        return np.array([2 / (FILTERS * width * input_dimensions) for width in WIDTHS])
 
     def start(self, memory: Memory, task: Task) -> Tensors:
         start = super().start(memory, task)

@@ -1,26 +1,13 @@
-"""The rules for learning, forgetting and exporting, from one state of a store to the next."""
+"""The rules for naming, forgetting and exporting, from one state of a store to the next."""
 
 import unicodedata
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from l2pg.errors import InputError, StoreError, UnknownDomainError
-from l2pg.evaluation.assessment import Assessment, learn_and_assess
-from l2pg.methods import Domain, Memory, Method, Task, method_class
+from l2pg.methods import Domain, Memory, Method, method_class
 from l2pg.store.manifest import Contents
-from l2pg.tables import Labelled
 
 MAX_NAME_CHARACTERS = 100
-
-
-@dataclass(frozen=True)
-class Request:
-    """What `learn` was asked to do."""
-
-    name: str
-    private: bool = False
-    add: bool = False
-    replace: bool = False
 
 
 def clean_name(name: str) -> str:
@@ -41,7 +28,7 @@ def find_domain(contents: Contents, name: str | None) -> Domain:
     held = ", ".join(names[:20]) + (", ..." if names[20:] else "") or "no domains yet"
     if name is None:
         raise UnknownDomainError(
-            f"This store has no shared classifier, so name a domain with --domain. It holds: {held}."
+            f"This store has no shared classifier. Name a domain with --domain. It holds: {held}."
         )
     raise UnknownDomainError(f"The store has no domain '{name}'. It holds: {held}.")
 
@@ -70,51 +57,6 @@ def check_removal(contents: Contents, name: str) -> None:
             f"'{name}' exactly. Delete the whole store instead. The default method, l2pg-merge, "
             "can remove a domain."
         )
-
-
-def check_request(contents: Contents, request: Request, rows: Labelled) -> None:
-    """Everything that can be refused without encoding a text."""
-    name, method = request.name, open_method(contents, "cpu")
-    if request.add and request.replace:
-        raise InputError("Choose --add or --replace, not both.")
-    if request.add or request.replace:
-        earlier = find_domain(contents, name)
-        if request.add and request.private and not earlier.private:
-            raise InputError(
-                f"Other domains may already have borrowed from '{name}'. To make it private, "
-                "learn it again with --replace --private."
-            )
-    elif name in contents.memory.domains:
-        raise InputError(
-            f"The store already has a domain '{name}'. Give it more rows with --add, learn it "
-            "afresh with --replace, or choose another name."
-        )
-    if request.replace:
-        check_removal(contents, name)
-    if request.private and not method.separable:
-        raise InputError(
-            f"The method {contents.method} mixes all domains together, so it cannot keep one "
-            "private. The default method, l2pg-merge, can."
-        )
-    if not request.add and len(set(rows.labels)) < 2:
-        raise InputError(
-            f"Every label is {rows.labels[0]}. A new domain needs rows of at least two classes."
-        )
-
-
-def learn(method: Method, memory: Memory, task: Task, rows: Labelled) -> tuple[Memory, Assessment]:
-    memory, assessment = learn_and_assess(method, memory, task)
-    domain = memory.domains[task.name]
-    # After a small addition, the earlier scores still say more than the new ones.
-    scores = max(assessment.scores, domain.scores, key=_held_out_rows)
-    domain = replace(domain, scores=scores, label_mapping=rows.mapping.to_json())
-    return memory.with_domain(task.name, domain), assessment
-
-
-def _held_out_rows(scores: Any) -> int:
-    return max(
-        (scores[case]["rows"] for case in ("alone", "transfer") if case in scores), default=0
-    )
 
 
 def forget(method: Method, memory: Memory, name: str) -> Memory:

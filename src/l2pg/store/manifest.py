@@ -61,8 +61,8 @@ def from_manifest(data: bytes, folder: Path) -> Contents:
         return Part(folder, checksum) if checksum else {}
 
     def domain(entry: dict[str, Any]) -> Domain:
-        parts = {name: part(entry[name]) for name in ("classifier", "kept")}
-        tuples = {name: tuple(entry[name]) for name in ("counts", "borrowed_from")}
+        parts: dict[str, Any] = {name: part(entry[name]) for name in ("classifier", "kept")}
+        tuples: dict[str, Any] = {name: tuple(entry[name]) for name in ("counts", "borrowed_from")}
         return Domain(**(entry | parts | tuples))
 
     try:

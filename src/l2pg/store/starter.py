@@ -15,6 +15,10 @@ STARTER = "starter"
 _RECIPE = 1  # Raise this when a method's arithmetic changes.
 
 
+def is_starter_folder(path: Path) -> bool:
+    return path.resolve().parent == cache_folder().resolve() and path.name.startswith("starter-")
+
+
 def starter_folder(method: str, encoder: EncoderSpec) -> Path:
     """A store in the cache that holds the starter alone."""
     key = hashlib.sha256(repr((method, encoder, sample_checksum(), _RECIPE)).encode())

@@ -10,14 +10,12 @@ from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, reso
 from l2pg.errors import InputError, StoreError
 from l2pg.evaluation.evaluation import Evaluation, evaluate
 from l2pg.evaluation.suggestion import suggest
-from l2pg.evaluation.swapped import refuse_swapped
 from l2pg.inference import LanguageCheck, Prediction, Predictor
 from l2pg.methods import DEFAULT_METHOD, method_class
-from l2pg.store import changes, disk
-from l2pg.store.encoding import encode_anchors, encode_task
+from l2pg.store import changes, disk, learning
 from l2pg.store.manifest import Contents
 from l2pg.store.reports import DomainInfo, LearnReport
-from l2pg.store.starter import starter_folder
+from l2pg.store.starter import is_starter_folder, starter_folder
 from l2pg.tables import Labelled, LabelMap, LabelMapping, as_labelled, as_texts
 
 
@@ -57,7 +55,7 @@ class Store:
 
     @classmethod
     def starter(cls, *, device: str = "cpu") -> "Store":
-        """The cached store that knows only the sample corpus. Use it to predict, not to learn."""
+        """The cached store that knows only the sample corpus. It can only predict."""
         return cls(starter_folder(DEFAULT_METHOD, PRESETS["default"]), device=device)
 
     @property
@@ -103,45 +101,29 @@ class Store:
         A `private` domain borrows but never lends. `trust_labels` confirms labels that run
         against what the store knows. Rows that `l2pg.tables` has read need no `labels`.
         """
-        request = changes.Request(changes.clean_name(domain), private, add, replace)
-        rows = _labelled(
-            texts, labels, label_map, self.label_mapping(domain) if add or replace else None
+        self._require_own()
+        remembered = self.label_mapping(domain) if add or replace else None
+        rows, name = _labelled(texts, labels, label_map, remembered), changes.clean_name(domain)
+        request = learning.Request(
+            name, rows, private, add, replace, trust_labels, any_language, self.device
         )
-        if not self.exists:
+        if self.exists:
+            source, known = self.path, disk.load(self.path)
+            learning.screen(known, request)
+        else:
             disk.require_room(self.path)
-        known = (
-            disk.load(self.path) if self.exists else Contents(DEFAULT_METHOD, PRESETS["default"])
-        )
-        changes.check_request(known, request, rows)
-        if not any_language:
-            LanguageCheck(known.encoder).check(rows.texts)
-        source = self.path if self.exists else Store.starter().path
-        task, used = encode_task(request.name, rows, known.encoder, self.device)
-        if add:
-            task = dataclasses.replace(task, anchors=encode_anchors(known.encoder, self.device))
-        if not trust_labels:
-            disk.read(source, lambda now: refuse_swapped(now.memory, task, adding=add))
-
+            known = Contents(DEFAULT_METHOD, PRESETS["default"])
+            learning.screen(known, request)
+            source = Store.starter().path
+        task, used = learning.prepare(known, request)
+        disk.read(source, lambda contents: learning.check_labels(contents, request, task))
         with disk.writing(self.path):
             contents = disk.load(self.path if self.exists else source)
             if contents.encoder != known.encoder:
                 raise StoreError(f"The store in {self.path} was made anew meanwhile. Try again.")
-            changes.check_request(contents, request, rows)
-            method, memory = changes.open_method(contents, self.device), contents.memory
-            earlier = memory.domains.get(request.name)
-            task = dataclasses.replace(task, private=private or bool(earlier and earlier.private))
-            rebuilt = changes.borrowers(memory, request.name) if replace else []
-            if replace:
-                memory = changes.forget(method, memory, request.name)
-            memory, assessment = changes.learn(method, memory, task, rows)
+            memory, report = learning.learn(contents, request, task, used)
             disk.save(self.path, dataclasses.replace(contents, memory=memory))
-
-        info = DomainInfo.of(request.name, memory.domains[request.name])
-        doubted = [rows.row_numbers[used[position]] for position in assessment.doubted]
-        given = len(rows.texts)
-        return LearnReport(
-            info, len(used), given, assessment.scores, doubted, rebuilt, rows.notices()
-        )
+        return report
 
     def predictor(self, domain: str | None = None) -> Predictor:
         """The domain's classifier as it is now, or with no domain the shared one."""
@@ -202,6 +184,7 @@ class Store:
     def forget(self, domain: str) -> list[str]:
         """Remove a domain and its influence, and give the domains that were rebuilt."""
         name = changes.clean_name(domain)
+        self._require_own()
         self.tidy()
         with disk.writing(self.path):
             rebuilt, contents = self.borrowers(name), disk.load(self.path)
@@ -226,6 +209,10 @@ class Store:
         contents, lenders = disk.read(self.path, build)
         target._write_new(contents)
         return lenders
+
+    def _require_own(self) -> None:
+        if is_starter_folder(self.path):  # Every new store on this machine is a copy of it.
+            raise StoreError("The built-in starter can only predict. Give the store a folder.")
 
     def _require_new(self) -> None:
         if self.exists:

@@ -1,0 +1,146 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import files, reviews, write_csv
+
+from l2pg.cli import COMMANDS
+from l2pg.cli.bars import Bars
+from l2pg.progress import track, tracking
+
+CASES = next(Path(__file__).parents[1].glob("tables/**/expected.json"))
+
+
+@pytest.fixture
+def here(store, monkeypatch):
+    monkeypatch.setenv("L2PG_STORE", str(store.path))
+    return store
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(run, command):
+    assert f"{command} [OPTIONS]" in run(command, "--help").output
+
+
+@pytest.mark.parametrize(
+    "case", json.loads(CASES.read_text("utf-8")), ids=lambda case: case["file"]
+)
+def test_check_reports_each_case(run, case):
+    path = CASES.with_name(case["file"])
+    if "refused_naming" in case:
+        result = run("check", path, "--json", code=2)
+        assert case["refused_naming"] in result.stderr
+        assert result.stdout == ""
+        return
+    report = json.loads(run("check", path, "--json").stdout)
+    for key in ("rows", "labels", "first_text"):
+        assert report[key] == case[key]
+
+
+def test_init_learn_evaluate_and_list(run, tiny):
+    assert (
+        json.loads(run("init", "--encoder", tiny, "--no-starter", "--json").stdout)["domains"] == []
+    )
+    assert "already a store" in run("init", "--encoder", tiny, code=2).stderr
+    texts, labels = reviews("film", 40)
+    write_csv("films.csv", texts, ["5" if label == "positive" else "1" for label in labels])
+    learned = run("learn", "films.csv", "--domain", "[bold]films")
+    assert "1, 2 = negative" in learned.stderr
+    assert "Learning alone" in learned.stdout
+    scores = json.loads(run("evaluate", "films.csv", "--domain", "[bold]films", "--json").stdout)
+    assert scores["accuracy"] == scores["macro_f1"] == 1
+    assert 0 < scores["ece"] < 0.5
+    assert "[bold]films  40" in run("domains").stdout
+    write_csv("bad.csv", ["awful", "poor"], ["1", "2"])
+    run("check", "bad.csv", code=2)
+    assert json.loads(run("check", "bad.csv", "--domain", "[bold]films", "--json").stdout)[
+        "labels"
+    ] == {"negative": 2}
+
+
+def test_predict_keeps_every_row_and_column(run, here):
+    given = "id,text,prediction\n007,so great,old\n008,,old\n009,=awful broken poor useless,old\n"
+    printed = run("predict", "-", "--domain", "hotels", "--explain", input=given).stdout
+    header, great, blank, awful = csv.reader(io.StringIO(printed))
+    assert header[:3] == ["id", "text", "prediction"]
+    assert header[4:] == ["confidence", "p_negative", "p_positive", "explanation"]
+    assert great[:4] == ["007", "so great", "old", "positive"]
+    assert blank == ["008", "", "old", "", "", "", "", ""]
+    assert awful[1:4] == ["'=awful broken poor useless", "old", "negative"]
+
+
+def test_a_suggested_sheet_is_read_back_by_learn(run, here):
+    texts, labels = reviews("film", 80)
+    run("suggest", write_csv("new.csv", texts), "-n", 12, "-o", "sheet.csv")
+    header, *rows = csv.reader(Path("sheet.csv").read_text("utf-8-sig").splitlines())
+    assert (header, {label for _, label in rows}) == (["text", "label"], {""})
+    write_csv(
+        "sheet.csv", [text for text, _ in rows], [labels[texts.index(text)] for text, _ in rows]
+    )
+    assert json.loads(run("learn", "sheet.csv", "--domain", "films", "--json").stdout)["rows"] == 12
+
+
+@pytest.mark.parametrize("answer", ["n\n", ""])
+@pytest.mark.parametrize("command", ["forget kettles", "learn new.csv --domain kettles --replace"])
+def test_removal_lists_the_borrowers_and_asks_first(run, here, command, answer):
+    write_csv("new.csv", *reviews("kettle", 6))
+    before = files(here.path)
+    assert "will change: hotels" in run(*command.split(), input=answer, code=2).stderr
+    assert files(here.path) == before
+    assert "Rebuilt: hotels" in run(*command.split(), input="y\n").stdout
+
+
+def test_export_tells_the_operator_what_it_borrowed(run, here):
+    told = run("export", "hotels", "client").stderr
+    assert "kettles" in told and "cannot reach this copy" in told
+    assert "positive" in run("predict", "-", "--store", "client", input="it is so great\n").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("predict - --store nowhere", "no store"),
+        ("predict - --domain nobody", "no domain 'nobody'"),
+        ("learn missing.csv --domain films", "missing.csv"),
+        ("forget nobody --yes", "no domain 'nobody'"),
+        ("domains --store nowhere", "no store"),
+    ],
+)
+def test_a_users_fault_exits_2_with_one_message(run, here, command, message):
+    result = run(*command.split(), input="good\n", code=2)
+    assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+    assert message in result.stderr
+
+
+def test_predicting_imports_no_heavy_library(store):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "l2pg",
+        "predict",
+        "-",
+        "--store",
+        store.path,
+    ]
+    done = subprocess.run(
+        command, input="it is so great\n", capture_output=True, text=True, check=True
+    )
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "onnxruntime" in imported and "positive" in done.stdout
+    assert not imported & {"torch", "transformers", "sklearn", "scipy", "numba", "huggingface_hub"}
+
+
+def test_bars_nest_and_draw_on_standard_error(capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with tracking(Bars()):
+        pairs = [(a, b) for a in track("xy", "Outer", 2) for b in track([1], "[Inner]", None)]
+    printed = capsys.readouterr()
+    assert (pairs, printed.out) == ([("x", 1), ("y", 1)], "")
+    assert "Outer" in printed.err and "[Inner]" in printed.err

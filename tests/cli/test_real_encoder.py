@@ -1,0 +1,76 @@
+"""The few tests that download and run the default encoder."""
+
+import csv
+import json
+import re
+import shlex
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+from support import write_csv
+
+from l2pg import Store
+from l2pg.encoders import _load
+from l2pg.errors import StoreError
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_starter_answers_before_any_store_exists(run):
+    texts = "Not bad at all, I would buy it again 👍\nIt broke in a week.\nThe box is blue.\n"
+    results = json.loads(run("predict", "-", "--json", input=texts).stdout)["results"]
+    assert [row["prediction"] for row in results] == ["positive", "negative", "neutral"]
+    assert list(Path().iterdir()) == []
+    with pytest.raises(StoreError, match="can only predict"):
+        Store.starter().learn("kettles", ["It boils in a flash.", "It leaks."], [1, 0])
+
+
+def test_the_tutorial(run):
+    shutil.copytree(ROOT / "examples", "examples")
+    blocks = re.findall(
+        r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.DOTALL
+    )
+    printed = [
+        run(*shlex.split(line)[1:]).stdout for block in blocks for line in block.splitlines()
+    ]
+    assert "bikes" in printed[-5] and "bikes" not in printed[-1]
+    assert re.search(r"cafes .* rebuilt", printed[-1])
+    with Path("again.csv").open(encoding="utf-8-sig") as file:
+        predicted = {row["id"]: row["prediction"] for row in csv.DictReader(file)}
+    with Path("examples/bikes-more.csv").open(encoding="utf-8") as file:
+        assert sum(predicted[row["id"]] == row["label"] for row in csv.DictReader(file)) >= 7
+    scores = run("evaluate", "examples/bikes-check.csv", "--store", "bikes-model", "--json").stdout
+    assert json.loads(scores)["accuracy"] > 0.7
+
+
+@pytest.mark.parametrize("command", ["predict de.csv", "learn de.csv --domain de"])
+def test_german_stops_until_overridden(run, command):
+    texts = ["Der Wasserkocher ist wirklich hervorragend.", "Leider war das Gerät sofort kaputt."]
+    write_csv("de.csv", texts, ["positive", "negative"])
+    refused = run(*command.split(), code=2)
+    assert "--encoder multilingual" in refused.stderr
+    assert (refused.stdout, Path("l2pg-store").exists()) == ("", False)
+    assert run(*command.split(), "--any-language").stdout
+
+
+def test_once_set_up_the_default_encoder_needs_no_network(tmp_path, monkeypatch):
+    Store.starter()
+    _load.cache_clear()
+    attempts = []
+    monkeypatch.setattr(socket.socket, "connect", lambda *call: attempts.append(call))
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *call, **_: attempts.append(call))
+    store = Store(tmp_path / "store")
+    store.learn("kettles", ["It boils in a flash.", "It leaks."], [1, 0])
+    assert store.predict(["Wonderful kettle."], "kettles")[0].label == "positive"
+    assert attempts == []
+
+
+def test_real_reviews_from_end_to_end(run, shared_data):
+    run("learn", shared_data / "mix16/MR.task.test", "--domain", "films")
+    scores = run(
+        "evaluate", shared_data / "exports/imdb_labelled.txt", "--domain", "films", "--json"
+    )
+    assert json.loads(scores.stdout)["rows"] == 1000
+    assert json.loads(scores.stdout)["accuracy"] > 0.85
