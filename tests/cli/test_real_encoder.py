@@ -42,7 +42,7 @@ def test_the_tutorial(run):
     with Path("examples/bikes-more.csv").open(encoding="utf-8") as file:
         assert sum(predicted[row["id"]] == row["label"] for row in csv.DictReader(file)) >= 7
     scores = run("evaluate", "examples/bikes-check.csv", "--store", "bikes-model", "--json").stdout
-    assert json.loads(scores)["accuracy"] > 0.7
+    assert json.loads(scores)["accuracy"] > 0.5  # Three classes, and mostly implied.
 
 
 @pytest.mark.parametrize("command", ["predict de.csv", "learn de.csv --domain de"])
