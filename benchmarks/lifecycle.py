@@ -1,6 +1,6 @@
 """A domain's life on real data: suggested rows, additions, removal, explanations, wrong labels.
 
-    python benchmarks/lifecycle.py SENTENCES10_FOLDER [--cache DIR]
+    python benchmarks/lifecycle.py SENTENCES10_FOLDER [--cache DIR] [--part PART ...]
 
 Each domain in turn is the new one, with the others as its past. Figures are percentages,
 averaged over the domains, on their test rows.
@@ -10,6 +10,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ from l2pg.store.encoding import encode_anchors
 ENCODER = PRESETS["default"]
 METHOD = Merge()
 DRAWS = 3
+PARTS = ("suggest", "add", "explain", "forget", "wrong-labels")
 Figures = Iterator[tuple[str, float]]
 
 
@@ -44,10 +46,6 @@ def scored(name: str, memory: Memory, test: Task) -> Figures:
     yield f"{name}: macro-F1", scores.macro_f1
 
 
-def without_one(memory: Memory, name: str) -> Memory:
-    return changes.forget(METHOD, memory, next(iter(memory.lenders(name))))
-
-
 def few_labels(past: Memory, train: Task, test: Task) -> Figures:
     general = past.before(train)
     assert general
@@ -59,8 +57,16 @@ def few_labels(past: Memory, train: Task, test: Task) -> Figures:
         for draw in range(DRAWS):
             memory = METHOD.learn(past, draw_labels(train, count, draw))
             yield from scored(f"{count} at random", memory, test)
-            if count == 30:
-                yield from scored("30 at random, rebuilt", without_one(memory, test.name), test)
+
+
+def removal(past: Memory, whole: Memory, train: Task, test: Task) -> Figures:
+    """Forget the lender whose name comes first."""
+    few = [METHOD.learn(past, draw_labels(train, 30, draw)) for draw in range(DRAWS)]
+    for labels, memories in (("30", few), ("all", [whole])):
+        for memory in memories:
+            rebuilt = changes.forget(METHOD, memory, min(memory.lenders(test.name)))
+            yield from scored(f"{labels}, as learned", memory, test)
+            yield from scored(f"{labels}, rebuilt", rebuilt, test)
 
 
 def additions(past: Memory, whole: Memory, train: Task, test: Task, anchors: Task) -> Figures:
@@ -118,6 +124,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path)
+    parser.add_argument("--part", action="append", choices=PARTS)
     arguments = parser.parse_args()
     domains = load_folder(arguments.folder)
     splits = split_domains(
@@ -132,14 +139,14 @@ def main() -> None:
         whole, rows = METHOD.learn(past, train), domains[name].test
         assert rows
         found = defaultdict(list)
-        for key, value in (
-            *few_labels(past, train, test),
-            *scored("all", whole, test),
-            *scored("all, rebuilt", without_one(whole, name), test),
-            *additions(past, whole, train, test, anchors),
-            *explanations(whole, name, rows.texts),
-            *wrong_labels(past, train),
-        ):
+        parts = {
+            "suggest": few_labels(past, train, test),
+            "add": chain(scored("all", whole, test), additions(past, whole, train, test, anchors)),
+            "explain": explanations(whole, name, rows.texts),
+            "forget": removal(past, whole, train, test),
+            "wrong-labels": wrong_labels(past, train),
+        }
+        for key, value in chain(*(parts[part] for part in arguments.part or PARTS)):
             found[key].append(value)
         for key, values in found.items():
             figures[key].append(100 * np.mean(values))

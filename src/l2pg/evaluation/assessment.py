@@ -15,7 +15,7 @@ CALIBRATION_ROWS = 100
 _HELD_SHARE = 0.2
 _MAX_HELD = 2000
 _TELLING_ROWS = 30  # With fewer held out, only a significant difference is called.
-_DOUBT = 0.12  # A label looks wrong when it gets less probability than this.
+_DOUBT = 0.2  # A label looks wrong when it gets less probability than this.
 _MAX_DOUBTED = 5000  # Rows checked for wrong labels, beyond the held-out ones.
 
 

@@ -11,6 +11,7 @@ from l2pg.network.cnn import CNN, HEAD
 
 _FULL_WEIGHT_ROWS = 1000  # A lender weighs as many as its rows, up to this, so none rules alone.
 _UNLIKE = 0.2  # Lenders with other classes weigh less: binary ones would wash out the neutral.
+_NEUTRAL_LIFT = 0.6
 
 
 def average(lenders: Iterable[Domain], counts: Sequence[int] | None = None) -> dict[str, Array]:
@@ -33,6 +34,8 @@ def rebuild(domain: Domain, lenders: Sequence[Domain]) -> Tensors:
     if not lenders:
         return domain.kept
     past, share = average(lenders, domain.counts), frozen_steps.own_share(domain.rows)
+    # Averaging makes the neutral class timid, and here no training follows to mend that.
+    past["head_bias"][CLASSES.index("neutral")] += _NEUTRAL_LIFT
     weights = np.array([1 - share, share])
     return {name: _mean([past, domain.kept], name, weights) for name in past}
 
