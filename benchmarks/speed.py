@@ -1,6 +1,6 @@
 """Speed, as ratios measured in one run. Run it on an idle machine.
 
-    python benchmarks/speed.py predict|profile|learn|step|start|domains MIX16_FOLDER
+    python benchmarks/speed.py predict|profile|learn|step|agreement|start|domains MIX16_FOLDER
 
 `predict` needs the `peers` extra.
 """
@@ -27,6 +27,7 @@ from l2pg.bench.data import load_folder
 from l2pg.classes import CLASSES
 from l2pg.encoders import PRESETS, load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
+from l2pg.evaluation.metrics import class_probabilities
 from l2pg.integrations.scoring import Job, predict_file
 from l2pg.methods import Memory, Task
 from l2pg.sample import starter_rows
@@ -165,6 +166,25 @@ def step(data: Path, _: Path) -> Result:
     }
 
 
+def agreement(data: Path, _: Path) -> Result:
+    """Not a timing: the int8 encoder beside the float one that a GPU runs, under one classifier."""
+    from l2pg.encoders.cuda import TorchRuntime
+
+    predictor, texts = Store.starter().predictor(), test_texts(data, 100)
+    int8, exact = FrozenEncoder(predictor.encoder), FrozenEncoder(predictor.encoder)
+    exact._run = TorchRuntime(predictor.encoder, "cpu")
+    a, b = (
+        class_probabilities(predictor.classifier, list(map(each.encode, texts)))
+        for each in (int8, exact)
+    )
+    gaps = np.abs(a - b).max(axis=1)
+    return {
+        "mean_gap": gaps.mean(),
+        "largest_gap": gaps.max(),
+        "same_label": (a.argmax(axis=1) == b.argmax(axis=1)).mean(),
+    }
+
+
 def start(_: Path, __: Path) -> Result:
     """A whole `predict` process on one line, beside importing the libraries under it."""
     imports = [sys.executable, "-c", "import onnxruntime, tokenizers, numpy"]
@@ -211,7 +231,7 @@ def _fill(folder: Path, count: int) -> Path:
 
 
 PARTS: dict[str, Callable[[Path, Path], Result]] = {
-    part.__name__: part for part in (predict, profile, learn, step, start, domains)
+    part.__name__: part for part in (predict, profile, learn, step, agreement, start, domains)
 }
 
 if __name__ == "__main__":

@@ -23,6 +23,20 @@ def test_scores_agree_with_scikit_learn_and_scipy(rows, classes, seed):
     assert scores.accuracy_interval == pytest.approx(tuple(wilson), abs=1e-6)
 
 
+def test_the_macro_f1_interval_is_wide_for_few_perfect_rows_and_narrow_for_many():
+    few, many = (
+        Scores.of(np.eye(3)[labels], labels) for labels in (np.arange(6) % 3, np.arange(600) % 3)
+    )
+    assert (
+        few.macro_f1_interval[0]
+        < 0.7
+        < 0.98
+        < many.macro_f1_interval[0]
+        < many.macro_f1_interval[1]
+        == 1
+    )
+
+
 def test_calibration_error_by_hand():
     probabilities = np.array([[0.95, 0, 0.05], [0.05, 0, 0.95], [0.35, 0, 0.65], [0, 0, 1]])
     scores = Scores.of(probabilities, np.array([0, 0, 2, 2]))

@@ -77,12 +77,19 @@ class Scores:
 
     @property
     def macro_f1_interval(self) -> tuple[float, float]:
-        """A seeded bootstrap's 95% interval."""
-        shares = self.confusion.ravel() / self.rows
-        draws = np.random.default_rng(0).multinomial(self.rows, shares, 1000)
-        scores = [Scores(draw.reshape(self.confusion.shape), self.bins).macro_f1 for draw in draws]
+        """A seeded Bayesian bootstrap's 95% interval.
+
+        Its prior of half a row for each class and outcome keeps a few rows without an error
+        from looking certain.
+        """
+        present = self.confusion.sum(axis=1) > 0
+        prior = np.outer(present, present) / (2 * max(present.sum() - 1, 1))
+        np.fill_diagonal(prior, present / 2)
+        draws = np.random.default_rng(0).gamma(self.confusion + prior, size=(1000, *prior.shape))
+        right, spread = draws.diagonal(axis1=1, axis2=2), draws.sum(axis=1) + draws.sum(axis=2)
+        scores = (2 * right[:, present] / spread[:, present]).mean(axis=1)
         low, high = np.percentile(scores, [2.5, 97.5])
-        return float(low), float(high)
+        return min(float(low), self.macro_f1), max(float(high), self.macro_f1)
 
     @property
     def ece(self) -> float:
