@@ -11,7 +11,8 @@ from l2pg.network.cnn import CNN, HEAD
 
 _FULL_WEIGHT_ROWS = 1000  # A lender weighs as many as its rows, up to this, so none rules alone.
 _UNLIKE = 0.2  # Lenders with other classes weigh less: binary ones would wash out the neutral.
-_NEUTRAL_LIFT = 0.6
+_NEUTRAL = CLASSES.index("neutral")
+_NEUTRAL_LIFT = 0.6  # In logits.
 
 
 def average(lenders: Iterable[Domain], counts: Sequence[int] | None = None) -> dict[str, Array]:
@@ -26,6 +27,9 @@ def average(lenders: Iterable[Domain], counts: Sequence[int] | None = None) -> d
     for row in np.flatnonzero(has.any(axis=0)):
         for name in HEAD:
             merged[name][row] = _mean(contributions, name, weights * has[:, row])[row]
+    if has[:, _NEUTRAL].any():  # Make up for the part of the filters that never saw a neutral.
+        unaware = weights[~has[:, _NEUTRAL]].sum() / weights.sum()
+        merged["head_bias"][_NEUTRAL] += _NEUTRAL_LIFT * unaware
     return merged
 
 
@@ -35,7 +39,7 @@ def rebuild(domain: Domain, lenders: Sequence[Domain]) -> Tensors:
         return domain.kept
     past, share = average(lenders, domain.counts), frozen_steps.own_share(domain.rows)
     # Averaging makes the neutral class timid, and here no training follows to mend that.
-    past["head_bias"][CLASSES.index("neutral")] += _NEUTRAL_LIFT
+    past["head_bias"][_NEUTRAL] += _NEUTRAL_LIFT
     weights = np.array([1 - share, share])
     return {name: _mean([past, domain.kept], name, weights) for name in past}
 
