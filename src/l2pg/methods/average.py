@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
+from l2pg.classes import CLASSES
 from l2pg.methods import frozen_steps
 from l2pg.methods.memory import Domain
 from l2pg.network.cnn import CNN, HEAD
