@@ -107,7 +107,7 @@ def _check(contents: Contents, request: Request) -> None:
         )
     if not request.add and len(set(request.rows.labels)) < 2:
         raise InputError(
-            f"Every label is {request.rows.labels[0]}. A new domain needs rows of at least two classes."
+            f"Every label is {request.rows.labels[0]}. A new domain needs at least two classes."
         )
 
 
