@@ -91,7 +91,7 @@ def test_a_store_without_a_shared_classifier_says_so(client, store):
     store.forget("kettles")
     store.forget("hotels")
     assert client.get("/domains").json() == {"shared": False, "domains": []}
-    assert 'name a domain with "domain"' in ask(client).json()["detail"]
+    assert 'Name a domain with "domain"' in ask(client).json()["detail"]
 
 
 def test_changes_take_effect_at_once_and_fail_no_request(client, store):
