@@ -15,27 +15,39 @@ _WIDTHS = np.array(WIDTHS)
 
 @numba.njit(cache=True, nogil=True)
 def pool_windows(products: Array, index: Array, starts: Array) -> tuple[Array, Array]:
-    """Add shifted slices of `products` into windows; keep each filter's best and its start."""
+    """Add shifted slices of `products` into windows; keep each filter's best and its start.
+
+    The widths 3, 4 and 5 are spelled out, so that each sum compiles to one vector loop.
+    """
     shape = (len(starts) - 1, len(_WIDTHS), FILTERS)
     best = np.full(shape, -np.inf, dtype=np.float32)
     where = np.zeros(shape, dtype=np.int32)
-    response = np.empty(FILTERS, dtype=np.float32)
+    p = products
     for text in range(shape[0]):
-        first = 0
-        for i, width in enumerate(_WIDTHS):
-            peak, place = best[text, i], where[text, i]
-            for start in range(starts[text], starts[text + 1] - width + 1):
-                response[:] = 0
-                for offset in range(width):
-                    product = products[index[start + offset], first + offset]
-                    for f in range(FILTERS):
-                        response[f] += product[f]
+        end = starts[text + 1]
+        for start in range(starts[text], end - 2):
+            a, b, c = index[start], index[start + 1], index[start + 2]
+            for f in range(FILTERS):
+                _keep(best, where, (text, 0, f), start, p[a, 0, f] + p[b, 1, f] + p[c, 2, f])
+            if start + 3 < end:
+                d = index[start + 3]
                 for f in range(FILTERS):
-                    wins = response[f] > peak[f]
-                    peak[f] = response[f] if wins else peak[f]
-                    place[f] = np.int32(start) if wins else place[f]
-            first += width
+                    total = p[a, 3, f] + p[b, 4, f] + p[c, 5, f] + p[d, 6, f]
+                    _keep(best, where, (text, 1, f), start, total)
+            if start + 4 < end:
+                e = index[start + 4]
+                for f in range(FILTERS):
+                    total = p[a, 7, f] + p[b, 8, f] + p[c, 9, f] + p[d, 10, f] + p[e, 11, f]
+                    _keep(best, where, (text, 2, f), start, total)
     return best, where
+
+
+@numba.njit
+def _keep(best: Array, where: Array, slot: tuple[int, int, int], start: int, total: float) -> None:
+    """Starts only grow, so `max` can stand in for a branch."""
+    peak = best[slot]
+    where[slot] = max(where[slot], np.int32(start) * np.int32(total > peak))
+    best[slot] = max(total, peak)
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"contract"})
