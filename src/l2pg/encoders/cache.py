@@ -9,7 +9,7 @@ from l2pg.encoders.spec import EncoderSpec
 from l2pg.errors import EncoderError
 from l2pg.progress import track
 
-_RECIPE = 1  # Raise this when `export` changes what it writes.
+_RECIPE = 2  # Raise this when `export` changes what it writes.
 
 
 def cache_folder() -> Path:

@@ -13,6 +13,7 @@ import torch
 from tokenizers import Tokenizer
 
 from l2pg.encoders.download import model_folder
+from l2pg.encoders.graph import outlier_products, scale_by_token, unfuse_layer_norms
 from l2pg.encoders.pretrained import TokenVectors, load_model, load_tokenizer
 from l2pg.encoders.runtime import OnnxRuntime
 from l2pg.encoders.spec import EncoderSpec
@@ -71,27 +72,25 @@ def _trace(model: TokenVectors, ids: torch.Tensor, path: Path) -> None:
     )
     if model.config.model_type != "t5":
         heads, width = model.config.num_attention_heads, model.config.hidden_size
-        optimize_model(str(path), "bert", heads, width, opt_level=0).save_model_to_file(str(path))
+        fused = optimize_model(str(path), "bert", heads, width, opt_level=0)
+        unfuse_layer_norms(fused.model)
+        fused.save_model_to_file(str(path))
 
 
 def _write_each_precision(plain: Path, graph: Path) -> Iterator[str]:
     """Write `graph` in ever slower and more exact forms, pausing after each."""
     from onnxruntime.quantization import quantize_dynamic
 
-    # The input of a feed-forward block's second product has outliers that one int8 scale
-    # cannot hold. T5 always suffers from this, and some RoBERTa models do.
-    outliers = [
-        node.name
-        for node in onnx.load(plain).graph.node
-        if node.name.endswith(("/wo/MatMul", "/lin2/MatMul", "/output/dense/MatMul"))
-        and "/attention/" not in node.name
-    ]
-    for precision, kept_in_float in (("int8", []), ("mixed", outliers)):
+    for precision in ("int8", "int8 by token", "mixed"):
+        model = onnx.load(plain)
+        outliers = outlier_products(model)
+        if precision == "int8 by token":
+            scale_by_token(model, outliers)
         quantize_dynamic(
-            plain,
+            model,
             graph,
             op_types_to_quantize=["MatMul", "Attention"],
-            nodes_to_exclude=kept_in_float,
+            nodes_to_exclude=outliers if precision == "mixed" else [],
             per_channel=True,
             reduce_range=True,  # CPUs without VNNI saturate otherwise, and answer differently.
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},

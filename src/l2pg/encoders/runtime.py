@@ -25,7 +25,10 @@ class OnnxRuntime:
         options.enable_mem_pattern = False  # It would keep one plan for each length seen.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            graph, options, providers=["CPUExecutionProvider"]
+            graph,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # See `graph.unfuse_layer_norms`.
         )
 
     def __call__(self, ids: list[int]) -> Array:
