@@ -16,7 +16,7 @@ from measure import print_result
 
 from l2pg.bench.data import load_folder
 from l2pg.classes import CLASSES
-from l2pg.encoders import PRESETS, EncoderSpec, resolve
+from l2pg.encoders import EncoderSpec, resolve
 from l2pg.methods import Task
 from l2pg.store import Store
 from l2pg.store.starter import starter_folder
