@@ -22,10 +22,10 @@ class UCL(Sequential):
     """All three convolutions count as first layers. The table and the heads are ordinary."""
 
     epochs: int = 40
-    alpha: float = 0.01
-    beta: float = 0.03
+    alpha: float = 5.0
+    beta: float = 0.002
     noise_share: float = 0.125
-    rho_rate: float = 1e-3
+    rho_rate: float = 0.01
 
     def variance(self, input_dimensions: int) -> Array:
         """2 / fan-out for each width, taking a filter as a width by dimensions kernel."""
