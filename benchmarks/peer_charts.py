@@ -21,25 +21,35 @@ COSTS = {
 def write_peer_report(runs: list[dict[str, Any]], out: Path) -> None:
     peers = list(dict.fromkeys(run["peer"] for run in runs))
 
-    def value(peer: str, key: str, labels: str | None = None) -> float | None:
+    domains = list(dict.fromkeys(run["domain"] for run in runs))
+
+    def value(peer: str, key: str, labels: str | None, over: list[str]) -> float | None:
+        """The mean over these domains, if the peer ran on them all."""
         found = [
-            r[key] for r in runs if r["peer"] == peer and key in r and labels in (None, r["labels"])
+            run[key]
+            for run in runs
+            if run["peer"] == peer and run["domain"] in over
+            if key in run and labels in (None, run["labels"])
         ]
-        return mean(found) if found else None
+        return mean(found) if len(found) == len(over) else None
 
     def cell(number: float | None) -> str:
         return "" if number is None else f"{number:,.{1 if number < 100 else 0}f}"
 
-    def by_labels(key: str) -> str:
-        rows = ([peer, *(cell(value(peer, key, n)) for n in AMOUNTS)] for peer in peers)
+    def by_labels(key: str, over: list[str]) -> str:
+        rows = ([peer, *(cell(value(peer, key, n, over)) for n in AMOUNTS)] for peer in peers)
         return markdown(["Labels", *AMOUNTS], rows)
 
-    costs = ([peer, *(cell(value(peer, key)) for key in COSTS)] for peer in peers)
+    first, every = domains[:1], ", ".join(domains)
+    timed = [peer for peer in peers if value(peer, "start_seconds", None, first)]
+    costs = ([peer, *(cell(value(peer, key, None, first)) for key in COSTS)] for peer in timed)
     sections = {
-        "Accuracy": by_labels("accuracy"),
-        "Macro-F1": by_labels("macro_f1"),
-        "Learning: whole process, seconds": by_labels("learn_seconds"),
-        "Learning: peak memory, MB": by_labels("learn_megabytes"),
+        f"Accuracy: mean of {every}": by_labels("accuracy", domains),
+        f"Macro-F1: mean of {every}": by_labels("macro_f1", domains),
+        f"Accuracy on {first[0]}": by_labels("accuracy", first),
+        f"Macro-F1 on {first[0]}": by_labels("macro_f1", first),
+        f"Learning {first[0]}: whole process, seconds": by_labels("learn_seconds", first),
+        f"Learning {first[0]}: peak memory, MB": by_labels("learn_megabytes", first),
         "Prediction": markdown(["", *COSTS.values()], costs),
     }
     body = "\n\n".join(f"## {title}\n\n{table}" for title, table in sections.items())
@@ -48,11 +58,13 @@ def write_peer_report(runs: list[dict[str, Any]], out: Path) -> None:
     figures = [Figure(figsize=(5.6, 3.6), layout="constrained") for _ in range(2)]
     by_amount, by_speed = (figure.subplots() for figure in figures)
     for peer in peers:
-        points = {i: y for i, n in enumerate(AMOUNTS) if (y := value(peer, "accuracy", n))}
-        by_amount.plot(list(points), list(points.values()), marker="o", label=peer)
-        speed, accuracy = value(peer, "sentences_per_second"), points.get(1) or points[0]
-        assert speed
-        by_speed.plot(speed, accuracy, marker="o")
+        found = (value(peer, "accuracy", n, domains) for n in AMOUNTS)
+        points = {i: accuracy for i, accuracy in enumerate(found) if accuracy}
+        (line,) = by_amount.plot(list(points), list(points.values()), marker="o", label=peer)
+        if not (speed := value(peer, "sentences_per_second", None, first)):
+            continue
+        accuracy = points.get(1) or points[0]
+        by_speed.plot(speed, accuracy, marker="o", color=line.get_color())
         by_speed.annotate(
             peer, (speed, accuracy), xytext=(0, 6), textcoords="offset points", ha="center"
         )

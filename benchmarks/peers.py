@@ -1,9 +1,10 @@
 """l2pg beside SetFit, fastText, TF-IDF and transformers' sentiment pipeline, in one run.
 
-    python benchmarks/peers.py SENTENCES10_FOLDER MIX16_FOLDER OUT_FOLDER
+    python benchmarks/peers.py SENTENCES10_FOLDER MIX16_FOLDER PAST_STORE OUT_FOLDER
 
-It needs the `peers` extra and an idle machine, and resumes from OUT_FOLDER/peers.json. Every
-peer gets the same rows. l2pg's past is the starter and the domains that are not scored.
+It needs the `peers` extra and an idle machine, and resumes from the last two folders. Every
+peer gets the same rows. l2pg's past is the starter and the domains that are not scored; in a new
+store it is the starter alone.
 """
 
 import argparse
@@ -29,23 +30,33 @@ DOMAINS = ("laptop", "restaurant", "electronics")
 MODELS = [sys.executable, Path(__file__).with_name("peer_models.py")]
 LABELS = {
     "l2pg": ["0", "30", "100", "all"],
-    "SetFit": ["30"],  # Its pairs, and so its time, grow with the square of the labels.
+    "l2pg, new store": ["0", "30", "100"],
+    "SetFit": ["30", "100", "all"],
     "fastText": ["30", "100", "all"],
     "TF-IDF": ["30", "100", "all"],
     "Transformers pipeline": ["0"],
 }
+FIRST_DOMAIN_ONLY = {("SetFit", "100"), ("SetFit", "all")}  # Minutes for each run.
+
+
+def learn_past(store: Store, domains: dict[str, DomainData]) -> None:
+    known = {domain.name for domain in store.domains()} if store.path.exists() else set()
+    for name in sorted(domains.keys() - {*DOMAINS, *known}):
+        train = domains[name].train
+        store.learn(name, train.texts, np.array(CLASSES)[train.labels])
 
 
 def learn(peer: str, data: DomainData, count: str, scratch: Path, past: Path) -> dict[str, float]:
     folder = scratch / "model"
-    shutil.copytree(past, folder) if peer == "l2pg" else folder.mkdir()
+    stores = {"l2pg": past, "l2pg, new store": Store.starter().path}
+    shutil.copytree(stores[peer], folder) if peer in stores else folder.mkdir()
     if count == "0":
         return {}
     rows = data.train.take(
         shuffle_classes_first(data.train.labels, 0)[: None if count == "all" else int(count)]
     )
     labels = [CLASSES[label] for label in rows.labels]
-    if peer == "l2pg":
+    if peer in stores:
         path = write_csv(scratch / "train.csv", rows.texts, labels)
         command = [*L2PG, "learn", path, "--domain", "new", "--store", folder]
     else:
@@ -78,7 +89,7 @@ def score(peer: str, data: DomainData, scratch: Path, reviews: list[str]) -> dic
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("sentences10", "mix16", "out"):
+    for name in ("sentences10", "mix16", "past", "out"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     domains, reviews = load_folder(arguments.sentences10), test_texts(arguments.mix16, 200)
@@ -86,21 +97,22 @@ def main() -> None:
     saved = arguments.out / "peers.json"
     runs = json.loads(saved.read_text()) if saved.exists() else []
     done = {(run["peer"], run["domain"], run["labels"]) for run in runs}
-    wanted = [(peer, name, n) for name in DOMAINS for peer in LABELS for n in LABELS[peer]]
-    with tempfile.TemporaryDirectory() as folder:
-        past = Store(Path(folder, "past"))
-        if any(job[0] == "l2pg" and job not in done for job in wanted):
-            for name in sorted(domains.keys() - set(DOMAINS)):
-                train = domains[name].train
-                past.learn(name, train.texts, np.array(CLASSES)[train.labels])
-        for peer, name, count in (job for job in wanted if job not in done):
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                timed = name == DOMAINS[0] and count == LABELS[peer][0]
-                found = learn(peer, domains[name], count, Path(scratch), past.path)
-                found |= score(peer, domains[name], Path(scratch), reviews if timed else [])
-            run = {"peer": peer, "domain": name, "labels": count, "commit": current_commit()}
-            runs.append(run | {key: round(value, 2) for key, value in found.items()})
-            saved.write_text("[\n" + ",\n".join(map(json.dumps, runs)) + "\n]\n")
+    wanted = [
+        (peer, name, count)
+        for name in DOMAINS
+        for peer, counts in LABELS.items()
+        for count in counts
+        if name == DOMAINS[0] or (peer, count) not in FIRST_DOMAIN_ONLY
+    ]
+    learn_past(Store(arguments.past), domains)
+    for peer, name, count in (job for job in wanted if job not in done):
+        with tempfile.TemporaryDirectory() as scratch:
+            timed = name == DOMAINS[0] and count == LABELS[peer][0] and peer != "l2pg, new store"
+            found = learn(peer, domains[name], count, Path(scratch), arguments.past)
+            found |= score(peer, domains[name], Path(scratch), reviews if timed else [])
+        run = {"peer": peer, "domain": name, "labels": count, "commit": current_commit()}
+        runs.append(run | {key: round(value, 2) for key, value in found.items()})
+        saved.write_text("[\n" + ",\n".join(map(json.dumps, runs)) + "\n]\n")
     write_peer_report(runs, arguments.out)
 
 
