@@ -1,6 +1,8 @@
 """The one forward pass, in NumPy, that runs every method's result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -32,7 +34,7 @@ class Classifier:
         if "log_likelihood" in arrays:
             scores = arrays["log_prior"] + self._look_up("log_likelihood", features).sum(axis=0)
         else:
-            scores = arrays["head"] @ self._pool(features)[0] + arrays["head_bias"]  # Eq. 4
+            scores = arrays["head"] @ self._pool(features) + arrays["head_bias"]  # Eq. 4
         logits: Array = scores[self._head_rows].astype(np.float64)
         return logits
 
@@ -43,7 +45,7 @@ class Classifier:
         """One vector for a text: the pooled filters, or for naive Bayes its words in buckets."""
         if "log_likelihood" in self.arrays:
             return np.bincount(features % FILTERS, minlength=FILTERS) / max(len(features), 1)
-        return self._pool(features)[0]
+        return self._pool(features)
 
     def evidence(self, features: Array, label: str) -> Array:
         """How much each token speaks for `label` against the other classes."""
@@ -53,7 +55,7 @@ class Classifier:
         if "log_likelihood" in self.arrays:
             by_word: Array = self._look_up("log_likelihood", features) @ contrast
             return by_word
-        pooled, starts = self._pool(features)
+        pooled, starts = self._winners(features)
         widths = np.repeat(WIDTHS, FILTERS)
         shares = (contrast @ self.arrays["head"]) * pooled / widths
         evidence = np.zeros(len(features) + max(WIDTHS))
@@ -78,11 +80,23 @@ class Classifier:
         vectors: Array = self._look_up("table", features) * self.arrays.get("table_scale", 1)
         return vectors
 
-    def _pool(self, features: Array) -> tuple[Array, Array]:
-        """Eq. 1 to 3: each filter's largest response, and where its window starts."""
+    def _pool(self, features: Array) -> Array:
+        """Eq. 3: each filter's largest response. Bias and ReLU keep order, so they can follow."""
+        best = reduce(np.maximum, (each.max(axis=0) for each in self._responses(features)))
+        pooled: Array = np.maximum(best + self.arrays["filter_bias"], 0)
+        return pooled
+
+    def _winners(self, features: Array) -> tuple[Array, Array]:
+        """The same as `_pool`, and where each filter's best window starts."""
+        stretches = [(each.max(axis=0), each.argmax(axis=0)) for each in self._responses(features)]
+        peaks, starts = map(np.array, zip(*stretches, strict=True))
+        best = peaks.argmax(axis=0)
+        pooled = np.maximum(peaks.max(axis=0) + self.arrays["filter_bias"], 0)
+        return pooled, best * _STRETCH + starts[best, np.arange(len(best))]
+
+    def _responses(self, features: Array) -> Iterator[Array]:
+        """Eq. 1 and 2, a stretch at a time: a row for each window's start, a column per filter."""
         filters = self.arrays["filters"]
-        best = np.full((len(WIDTHS), FILTERS), -np.inf, dtype=np.float32)
-        where = np.zeros(best.shape, dtype=np.intp)
         overlap = max(WIDTHS) - 1
         for start in range(0, max(len(features) - overlap, 1), _STRETCH):
             vectors = self._vectors(features[start : start + _STRETCH + overlap])
@@ -90,16 +104,14 @@ class Classifier:
                 vectors = np.pad(vectors, ((0, max(WIDTHS) - len(vectors)), (0, 0)))
             products = vectors @ filters.reshape(-1, filters.shape[2]).T
             products = products.reshape(len(vectors), -1, FILTERS)
+            responses = np.full((len(vectors), len(WIDTHS), FILTERS), -np.inf, np.float32)
             for i, width in enumerate(WIDTHS):
                 first, windows = sum(WIDTHS[:i]), len(vectors) - width + 1
-                responses = products[:windows, first].copy()
+                total = products[:windows, first].copy()
                 for offset in range(1, width):
-                    responses += products[offset : offset + windows, first + offset]
-                winners = responses.argmax(axis=0)
-                peaks = responses[winners, np.arange(FILTERS)]
-                where[i] = np.where(peaks > best[i], start + winners, where[i])
-                best[i] = np.maximum(peaks, best[i])
-        return np.maximum(best.ravel() + self.arrays["filter_bias"], 0), where.ravel()
+                    total += products[offset : offset + windows, first + offset]
+                responses[:windows, i] = total
+            yield responses.reshape(len(vectors), -1)
 
 
 def find_words(vocabulary: Array, hashes: Array) -> tuple[Array, Array]:
