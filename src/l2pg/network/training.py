@@ -16,6 +16,7 @@ from l2pg.network.convolution import Batch
 from l2pg.progress import track
 
 _BATCH_TOKENS = 50_000  # Very long texts make batches smaller, to bound memory.
+_EVALUATION_ROWS = 200  # A larger batch repeats more words, and each is multiplied only once.
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Trainer(nn.Module):
         optimiser = torch.optim.Adam(
             self.parameter_groups(), schedule.rate, weight_decay=schedule.l2, fused=True
         )
-        total = schedule.epochs * self._batch_count(rows)
+        total = schedule.epochs * self._batch_count(rows, schedule.batch_size)
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda done: 1 - done / total if schedule.anneal else 1
         )
@@ -113,7 +114,7 @@ class Trainer(nn.Module):
         best, best_epoch, best_state = -1.0, 0, None
         for epoch in track(range(schedule.epochs), "Training", schedule.epochs):
             self.train()
-            batches = self._split(order.permutation(rows))
+            batches = self._split(order.permutation(rows), schedule.batch_size)
             for number, chosen in enumerate(batches):
                 self.take_step(chosen, Step(number, len(batches)), optimiser)
                 rates.step()
@@ -148,13 +149,13 @@ class Trainer(nn.Module):
 
     def evaluation_batches(self, rows: Array) -> Iterator[Batch]:
         self.eval()
-        return map(self.network.inputs.batch, self._split(rows))
+        return map(self.network.inputs.batch, self._split(rows, _EVALUATION_ROWS))
 
-    def _split(self, rows: Array) -> list[Array]:
+    def _split(self, rows: Array, size: int) -> list[Array]:
         """Even batches: a last one of a row or two would take a full, noisy step."""
-        return np.array_split(rows, self._batch_count(rows))
+        return np.array_split(rows, self._batch_count(rows, size))
 
-    def _batch_count(self, rows: Array) -> int:
+    def _batch_count(self, rows: Array, size: int) -> int:
         tokens = sum(len(self.network.inputs.texts[row]) for row in rows)
-        wanted = max(len(rows) / self.schedule.batch_size, tokens / _BATCH_TOKENS)
+        wanted = max(len(rows) / size, tokens / _BATCH_TOKENS)
         return min(math.ceil(wanted), len(rows))
