@@ -11,6 +11,7 @@ from l2pg.encoders.spec import EncoderSpec
 from l2pg.errors import EncoderError
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert", "t5")
+_T5_GAIN = 4  # T5's vectors are that much smaller than those that the learning rates were set for.
 
 
 class TokenVectors(torch.nn.Module):
@@ -23,7 +24,7 @@ class TokenVectors(torch.nn.Module):
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
         hidden: torch.Tensor = self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
-        return hidden
+        return hidden * _T5_GAIN if self.config.model_type == "t5" else hidden
 
     @property
     def positions(self) -> int:

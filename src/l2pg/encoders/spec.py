@@ -43,7 +43,8 @@ PRESETS = {
             "accurate",
             "google/flan-t5-base",
             "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-            prefix="Is this review positive or negative? ",
+            layers=11,
+            prefix="Is this review positive, negative or neutral? ",
             english_only=True,
         ),
         EncoderSpec(
