@@ -115,13 +115,13 @@ def test_hats_sparsity_leaves_more_units_free():
 
 
 def test_ucls_penalty_is_nonzero_and_grows_with_distance():
-    memory = UCL(epochs=2).learn(Memory(), KETTLE)
+    memory = UCL(epochs=2, rho_rate=0).learn(Memory(), KETTLE)
     start = {**memory.shared, **memory.domains["kettle"].classifier}
     trainer = UCL().trainer(Network(start, KETTLE.features, 0), memory, KETTLE)
     at_rest = trainer.penalty().item()
     with torch.no_grad():
         trainer.network.filter_bias[0] += 2
-    # Q / 2 = 2 x 2 / 2, as the filter is about as certain as it began; H is near 0.
+    # Q / 2 = 2 x 2 / 2, as the filter is as certain as it began; H is near 0.
     assert trainer.penalty().item() - at_rest == pytest.approx(2, rel=0.05)
     assert at_rest > 0
 
