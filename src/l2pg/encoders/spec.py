@@ -51,6 +51,7 @@ PRESETS = {
             "multilingual",
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
             "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            layers=9,
         ),
         SCRATCH,
     )
