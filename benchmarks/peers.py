@@ -2,9 +2,9 @@
 
     python benchmarks/peers.py SENTENCES10_FOLDER MIX16_FOLDER PAST_STORE OUT_FOLDER
 
-It needs the `peers` extra and an idle machine, and resumes from the last two folders. Every
-peer gets the same rows. l2pg's past is the starter and the domains that are not scored; in a new
-store it is the starter alone.
+It needs the `peers` extra, and resumes from the last two folders. Only the first domain is timed,
+and that needs an idle machine. Every peer gets the same rows. l2pg's past is the starter and the
+domains that are not scored; in a new store it is the starter alone.
 """
 
 import argparse
@@ -108,8 +108,9 @@ def main() -> None:
     for peer, name, count in (job for job in wanted if job not in done):
         with tempfile.TemporaryDirectory() as scratch:
             timed = name == DOMAINS[0] and count == LABELS[peer][0] and peer != "l2pg, new store"
-            found = learn(peer, domains[name], count, Path(scratch), arguments.past)
-            found |= score(peer, domains[name], Path(scratch), reviews if timed else [])
+            costs = learn(peer, domains[name], count, Path(scratch), arguments.past)
+            found = score(peer, domains[name], Path(scratch), reviews if timed else [])
+        found |= costs if name == DOMAINS[0] else {}
         run = {"peer": peer, "domain": name, "labels": count, "commit": current_commit()}
         runs.append(run | {key: round(value, 2) for key, value in found.items()})
         saved.write_text("[\n" + ",\n".join(map(json.dumps, runs)) + "\n]\n")
