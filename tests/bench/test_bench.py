@@ -55,15 +55,6 @@ def test_a_draw_counts_every_label_and_has_every_class():
     assert (len(set(drawn.features)), set(drawn.labels), drawn.development) == (5, {0, 1, 2}, None)
 
 
-def test_rows_samples_training_rows_only(data):
-    whole, sampled = load_domains(str(data)), load_domains(str(data), rows=4)
-    for name, domain in sampled.items():
-        rows = set(zip(domain.train.texts, domain.train.labels, strict=True))
-        assert len(rows) == 4 and set(domain.train.labels) == {0, 2}
-        assert rows < set(zip(whole[name].train.texts, whole[name].train.labels, strict=True))
-        assert domain.test.texts == whole[name].test.texts
-
-
 def test_transfer_beside_learning_alone(run, data, tiny):
     printed = run("bench", data, "--encoder", tiny, "--labels", "0,2", "--labels", "all", "--json")
     rows = {

@@ -11,7 +11,6 @@ from l2pg.arrays import Array
 from l2pg.bench.mix16 import fetch_mix16
 from l2pg.classes import CLASSES
 from l2pg.errors import InputError
-from l2pg.methods.memory import shuffle_classes_first
 from l2pg.sample import starter_rows
 from l2pg.tables import Labelled, read_labelled
 
@@ -41,16 +40,14 @@ class DomainData:
 
 
 def load_domains(
-    source: str, *, binary: bool = False, balance: bool = False, rows: int | None = None
+    source: str, *, binary: bool = False, balance: bool = False
 ) -> dict[str, DomainData]:
     """A folder's domains or, if there is no such folder, those of a data set that we can fetch."""
     folder = fetch_mix16() if source == "mix16" and not Path(source).is_dir() else Path(source)
     domains = load_folder(folder)
     if binary:
         domains = {name: _without_neutral(data) for name, data in domains.items()}
-    if balance:
-        domains = {name: _balanced(data) for name, data in domains.items()}
-    return {name: _sampled(data, rows) for name, data in domains.items()} if rows else domains
+    return {name: _balanced(data) for name, data in domains.items()} if balance else domains
 
 
 def load_past(sources: Iterable[str]) -> dict[str, Rows]:
@@ -111,11 +108,4 @@ def _balanced(domain: DomainData) -> DomainData:
     groups = [random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]
     size = min(BALANCED_ROWS, *map(len, groups))
     rows = np.sort(np.concatenate([group[:size] for group in groups]))
-    return DomainData(domain.train.take(rows), domain.test)
-
-
-def _sampled(domain: DomainData, count: int) -> DomainData:
-    if count >= len(domain.train.labels):
-        return domain
-    rows = np.sort(shuffle_classes_first(domain.train.labels, seed=0)[:count])
     return DomainData(domain.train.take(rows), domain.test)

@@ -54,10 +54,6 @@ def bench(
     balanced: Annotated[
         bool, typer.Option("--balanced", help="Keep 100 training rows of each class.")
     ] = False,
-    rows: Annotated[
-        int | None,
-        typer.Option(min=20, help="Sample this many training rows of every domain, past or new."),
-    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Keep results, tables and charts here, and resume."),
@@ -85,7 +81,7 @@ def bench(
     protocol = Protocol(
         resolve(encoder), amounts, draws, schedule, development, isolated, continual, calibrate
     )
-    domains = load_domains(data, binary=binary, balance=balanced, rows=rows)
+    domains = load_domains(data, binary=binary, balance=balanced)
     experiment = Experiment(protocol, domains, load_past(past or []), cache, device)
     asked = method or [DEFAULT_METHOD]
     methods = [m for each in asked for m in (PAPER_METHODS if each == "paper" else [each])]
