@@ -14,6 +14,7 @@ from l2pg.parallel import thread_count
 require_extra("dask", "distributed")
 
 import distributed  # noqa: E402
+from distributed.comm import CommClosedError  # noqa: E402
 
 from l2pg.integrations.local_cluster import local_cluster  # noqa: E402
 from l2pg.integrations.tasks import ClusterError, Tasks, explained  # noqa: E402
@@ -86,17 +87,17 @@ def _connect(address: str) -> Iterator[Any]:
                 f"Cannot reach a Dask scheduler at '{address}' ({error}). Give an address such as "
                 "tcp://HOST:8786 and check that it is running, or use --scheduler local."
             ) from error
-        log = logging.getLogger("distributed.client")
-        log.addFilter(_not_cancelled)
-        stack.callback(log.removeFilter, _not_cancelled)
+        for log in map(logging.getLogger, ("distributed.client", "distributed.batched")):
+            log.addFilter(_not_disconnection)
+            stack.callback(log.removeFilter, _not_disconnection)
         stack.enter_context(client)
         _check_workers(client)
         yield client
 
 
-def _not_cancelled(record: logging.LogRecord) -> bool:
-    """Closing a client that has lost its scheduler logs a traceback, which would bury our error."""
-    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+def _not_disconnection(record: logging.LogRecord) -> bool:
+    """A client that has lost its scheduler logs tracebacks, which would bury our error."""
+    return not (record.exc_info and record.exc_info[0] in (asyncio.CancelledError, CommClosedError))
 
 
 def _check_workers(client: Any) -> None:

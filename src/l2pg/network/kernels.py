@@ -42,7 +42,7 @@ def pool_windows(products: Array, index: Array, starts: Array) -> tuple[Array, A
     return best, where
 
 
-@numba.njit
+@numba.njit(nogil=True)
 def _keep(best: Array, where: Array, slot: tuple[int, int, int], start: int, total: float) -> None:
     """Starts only grow, so `max` can stand in for a branch."""
     peak = best[slot]
