@@ -164,7 +164,9 @@ def test_a_cluster_without_workers_is_announced_and_a_lost_one_is_an_error(
         with pytest.raises(ClusterError, match="The Dask cluster failed"):
             list(stream_through_cluster(doomed, operator.add, 1, pairs()))
     assert "no workers yet" in caplog.text
-    assert "Traceback" not in caplog.text
+    # The dying scheduler shares this process only here, so its own log does not count.
+    tracebacks = {record.name for record in caplog.records if record.exc_info}
+    assert tracebacks <= {"distributed.scheduler", "distributed.core"}
 
 
 def test_a_missing_extra_gives_the_install_command(predict, monkeypatch):
