@@ -14,7 +14,7 @@ from l2pg.parallel import thread_count
 require_extra("dask", "distributed")
 
 import distributed  # noqa: E402
-from distributed.comm import CommClosedError  # noqa: E402
+from distributed.comm.core import CommClosedError  # noqa: E402
 
 from l2pg.integrations.local_cluster import local_cluster  # noqa: E402
 from l2pg.integrations.tasks import ClusterError, Tasks, explained  # noqa: E402
