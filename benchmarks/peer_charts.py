@@ -64,17 +64,14 @@ def write_peer_report(runs: list[dict[str, Any]], out: Path) -> None:
         if not (speed := value(peer, "sentences_per_second", None, first)):
             continue
         accuracy = points.get(1) or points[0]
-        by_speed.plot(speed, accuracy, marker="o", color=line.get_color())
-        by_speed.annotate(
-            peer, (speed, accuracy), xytext=(0, 6), textcoords="offset points", ha="center"
-        )
+        by_speed.plot(speed, accuracy, marker="o", color=line.get_color(), label=peer, linestyle="")
     by_amount.set_xticks(range(len(AMOUNTS)), AMOUNTS)
     by_amount.set(xlabel="Labels in the new domain", ylabel="Accuracy (%), three classes")
     by_amount.legend(frameon=False, fontsize="small")
     by_speed.set(
         xscale="log", xlabel="Sentences a second", ylabel="Accuracy (%) with up to 30 labels"
     )
-    by_speed.margins(0.18)
+    by_speed.legend(frameon=False, fontsize="small", loc="upper right")
     for figure, name in zip(figures, ("labels.svg", "speed.svg"), strict=True):
         figure.axes[0].grid(alpha=0.3)
         save_figure(figure, out / name)
