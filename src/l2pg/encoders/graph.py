@@ -16,7 +16,9 @@ def unfuse_layer_norms(model: ModelProto) -> None:
         hidden, skip, weight, shift, *bias = node.input
         nodes = []
         for number, term in enumerate([*bias, skip]):
-            nodes.append(make_node("Add", [hidden, term], [hidden := f"{node.name}/{number}"]))
+            total = f"{node.name}/{number}"
+            nodes.append(make_node("Add", [hidden, term], [total]))
+            hidden = total
         norm = make_node("LayerNormalization", [hidden, weight, shift], node.output[:1])
         norm.attribute.extend(node.attribute)
         return [*nodes, norm]
