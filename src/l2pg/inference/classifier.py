@@ -81,18 +81,22 @@ class Classifier:
         return vectors
 
     def _pool(self, features: Array) -> Array:
-        """Eq. 3: each filter's largest response. Bias and ReLU keep order, so they can follow."""
-        best = reduce(np.maximum, (each.max(axis=0) for each in self._responses(features)))
-        pooled: Array = np.maximum(best + self.arrays["filter_bias"], 0)
-        return pooled
+        """Eq. 3: each filter's largest response."""
+        peaks = (each.max(axis=0) for each in self._responses(features))
+        return self._activate(reduce(np.maximum, peaks))
 
     def _winners(self, features: Array) -> tuple[Array, Array]:
         """The same as `_pool`, and where each filter's best window starts."""
         stretches = [(each.max(axis=0), each.argmax(axis=0)) for each in self._responses(features)]
         peaks, starts = map(np.array, zip(*stretches, strict=True))
         best = peaks.argmax(axis=0)
-        pooled = np.maximum(peaks.max(axis=0) + self.arrays["filter_bias"], 0)
-        return pooled, best * _STRETCH + starts[best, np.arange(len(best))]
+        where = best * _STRETCH + starts[best, np.arange(len(best))]
+        return self._activate(peaks.max(axis=0)), where
+
+    def _activate(self, peaks: Array) -> Array:
+        """Bias and ReLU keep order, so they can follow the max."""
+        pooled: Array = np.maximum(peaks + self.arrays["filter_bias"], 0)
+        return pooled
 
     def _responses(self, features: Array) -> Iterator[Array]:
         """Eq. 1 and 2, a stretch at a time: a row for each window's start, a column per filter."""
