@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,25 +63,33 @@ class SetFit:
         return [f"query: {text}" for text in texts]
 
 
+@dataclass(frozen=True)
 class FastText:
-    """Word bigrams, with enough epochs at a high enough rate for small files."""
+    """The settings are the best of `peer_tuning.py`."""
+
+    epochs: int = 50
+    rate: float = 1.0
+    longest_gram: int = 2
+    longest_subword: int = 5
 
     def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
         import fasttext
 
         lines = (f"__label__{y} {self._words(x)}\n" for x, y in zip(texts, labels, strict=True))
         (folder / "train.txt").write_text("".join(lines), encoding="utf-8")
-        options = {
-            "epoch": 50,
-            "lr": 1.0,
-            "wordNgrams": 2,
-            "bucket": 200_000,
-            "dim": 50,
-            "thread": 1,
-        }
-        fasttext.train_supervised(str(folder / "train.txt"), **options).save_model(
-            str(folder / "m")
+        model = fasttext.train_supervised(
+            str(folder / "train.txt"),
+            epoch=self.epochs,
+            lr=self.rate,
+            wordNgrams=self.longest_gram,
+            minn=min(3, self.longest_subword),
+            maxn=self.longest_subword,
+            bucket=200_000,
+            dim=50,
+            thread=1,
+            verbose=0,
         )
+        model.save_model(str(folder / "m"))
 
     def load(self, folder: Path) -> Predict:
         import fasttext
@@ -95,20 +104,27 @@ class FastText:
         return " ".join(re.findall(r"\w+|\S", text.lower()))
 
 
+@dataclass(frozen=True)
 class Tfidf:
-    """Words and bigrams under logistic regression."""
+    """Logistic regression over n-grams. The settings are the best of `peer_tuning.py`."""
+
+    c: float = 3
+    balanced: bool = False
+    longest_gram: int = 1
+    characters: bool = True
 
     def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
         import joblib
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
+        from sklearn.pipeline import make_pipeline, make_union
 
-        words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-        model = make_pipeline(
-            words, LogisticRegression(C=30, class_weight="balanced", max_iter=1000)
-        )
-        joblib.dump(model.fit(texts, labels), folder / "m")
+        grams = [TfidfVectorizer(ngram_range=(1, self.longest_gram), sublinear_tf=True)]
+        if self.characters:
+            grams.append(TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True))
+        weights = "balanced" if self.balanced else None
+        head = LogisticRegression(C=self.c, class_weight=weights, max_iter=1000)
+        joblib.dump(make_pipeline(make_union(*grams), head).fit(texts, labels), folder / "m")
 
     def load(self, folder: Path) -> Predict:
         import joblib
