@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from support import save_tiny_model
 
 from l2pg.encoders import check_device, export, load_encoder, resolve
@@ -30,6 +31,13 @@ def test_each_family_agrees_with_pytorch_on_a_long_text(tmp_path, family):
     encoder._run = TorchRuntime(spec, "cpu")  # The runtime that a GPU uses.
     cosines = torch.cosine_similarity(torch.tensor(actual), torch.tensor(encoder.encode(text)))
     assert cosines.min() > 0.98
+
+
+def test_t5_vectors_keep_the_scale_that_stores_were_trained_on(tmp_path):
+    folder, ids = save_tiny_model(tmp_path, "t5"), [5, 6, 7]
+    plain = transformers.T5EncoderModel.from_pretrained(folder)(torch.tensor([ids]))[0][0]
+    vectors = TorchRuntime(resolve(str(folder)), "cpu")(ids)
+    np.testing.assert_allclose(vectors, 4 * plain.detach(), atol=1e-4)
 
 
 def test_a_long_text_is_read_whole(tiny):

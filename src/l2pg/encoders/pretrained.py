@@ -11,7 +11,9 @@ from l2pg.encoders.spec import EncoderSpec
 from l2pg.errors import EncoderError
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert", "t5")
-_T5_GAIN = 4  # T5's vectors are that much smaller than those that the learning rates were set for.
+# T5's vectors are this much smaller than those that the learning rates were set for.
+# Stored weights assume it, so another value needs a new store format.
+_T5_GAIN = 4
 
 
 class TokenVectors(torch.nn.Module):
