@@ -30,7 +30,6 @@ class Trial:
     """`gain`, `steps`, `rate` and `balance` multiply the vectors and the product's settings."""
 
     layers: int | None = None
-    prefix: str | None = None
     gain: float = 1
     steps: float = 1
     rate: float = 1
@@ -38,8 +37,7 @@ class Trial:
     dropout: float = Schedule.dropout
 
     def encoder(self, spec: EncoderSpec) -> EncoderSpec:
-        prefix = spec.prefix if self.prefix is None else self.prefix
-        return replace(spec, layers=self.layers or spec.layers, prefix=prefix)
+        return replace(spec, layers=self.layers or spec.layers)
 
     def schedules(self) -> Callable[[int, float, float, float], Schedule]:
         usual = frozen_steps._schedule
@@ -52,11 +50,9 @@ class Trial:
 
 
 def parse_trial(text: str) -> Trial:
-    """A prefix may hold commas, so it comes last."""
-    numbers, named, prefix = text.partition("prefix=")
-    settings = dict(pair.split("=") for pair in numbers.split(",") if pair)
+    settings = dict(pair.split("=") for pair in text.split(",") if pair)
     layers = int(settings.pop("layers", 0)) or None
-    return Trial(layers, prefix if named else None, **{k: float(v) for k, v in settings.items()})
+    return Trial(layers, **{name: float(value) for name, value in settings.items()})
 
 
 def run(
