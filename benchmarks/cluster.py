@@ -17,8 +17,8 @@ from pathlib import Path
 from distributed import Client
 
 from l2pg import Predictor, Store
-from l2pg.integrations.local_cluster import local_cluster
-from l2pg.integrations.scoring import Job, predict_file
+from l2pg.batch.local_cluster import local_cluster
+from l2pg.batch.scoring import Job, predict_file
 
 CORES = 2
 

@@ -15,7 +15,7 @@ import numpy as np
 from measure import print_result
 
 from l2pg.bench.data import load_folder
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import EncoderSpec, resolve
 from l2pg.methods import Task
 from l2pg.store import Store
@@ -37,7 +37,7 @@ def rows_by_language(sentences10: Path) -> dict[str, Rows]:
     for name, data in load_folder(sentences10).items():
         texts, labels = data.train.texts, data.train.labels
         held = Task(name, [np.empty(0)] * len(labels), labels).split(1 / 8, 0)[1]
-        found["en"] += [(texts[row], CLASSES[labels[row]]) for row in held[::3]]
+        found["en"] += [(texts[row], SENTIMENT[labels[row]]) for row in held[::3]]
     with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             found.setdefault(row["language"], []).append((row["text"], row["label"]))

@@ -19,7 +19,7 @@ from measure import print_result
 from l2pg import Predictor
 from l2pg.bench.data import load_folder
 from l2pg.bench.experiment import Experiment, Protocol, draw_labels, split_domains
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS
 from l2pg.evaluation.assessment import learn_and_assess
 from l2pg.evaluation.metrics import Scores, class_probabilities
@@ -113,7 +113,7 @@ def explanations(whole: Memory, name: str, texts: list[str]) -> Figures:
 def wrong_labels(past: Memory, train: Task) -> Figures:
     """Swap 15 positive and negative labels among 300 rows."""
     task = draw_labels(train, 300, 0)
-    swapped = np.flatnonzero(task.labels != CLASSES.index("neutral"))[-15:]
+    swapped = np.flatnonzero(task.labels != SENTIMENT.index("neutral"))[-15:]
     task.labels[swapped] = 2 - task.labels[swapped]
     doubted = learn_and_assess(METHOD, past, task)[1].doubted
     yield "swapped labels: listed", np.isin(swapped, doubted).mean()

@@ -17,7 +17,7 @@ from peer_models import FastText, Tfidf
 from peers import DOMAINS
 
 from l2pg.bench.data import Rows, load_folder
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.methods.memory import shuffle_classes_first
 
 GRIDS: dict[str, list[FastText | Tfidf]] = {
@@ -38,9 +38,9 @@ def accuracy(peer: FastText | Tfidf, rows: Rows, count: int | None) -> float:
     cut = len(order) * 3 // 4
     kept, held = rows.take(order[:cut][:count]), rows.take(order[cut:])
     with tempfile.TemporaryDirectory() as folder:
-        peer.learn(kept.texts, [CLASSES[label] for label in kept.labels], Path(folder))
+        peer.learn(kept.texts, [SENTIMENT[label] for label in kept.labels], Path(folder))
         guesses = peer.load(Path(folder))(held.texts)
-    return 100 * float(np.mean(np.array(CLASSES)[held.labels] == guesses))
+    return 100 * float(np.mean(np.array(SENTIMENT)[held.labels] == guesses))
 
 
 def ranking(grid: list[FastText | Tfidf], domains: list[Rows]) -> dict[str, float]:

@@ -23,7 +23,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from l2pg import Store
 from l2pg.bench.data import DomainData, load_folder
 from l2pg.bench.runner import current_commit
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.methods.memory import shuffle_classes_first
 
 DOMAINS = ("laptop", "restaurant", "electronics")
@@ -43,7 +43,7 @@ def learn_past(store: Store, domains: dict[str, DomainData]) -> None:
     known = {domain.name for domain in store.domains()} if store.path.exists() else set()
     for name in sorted(domains.keys() - {*DOMAINS, *known}):
         train = domains[name].train
-        store.learn(name, train.texts, np.array(CLASSES)[train.labels])
+        store.learn(name, train.texts, np.array(SENTIMENT)[train.labels])
 
 
 def learn(peer: str, data: DomainData, count: str, scratch: Path, past: Path) -> dict[str, float]:
@@ -55,7 +55,7 @@ def learn(peer: str, data: DomainData, count: str, scratch: Path, past: Path) ->
     rows = data.train.take(
         shuffle_classes_first(data.train.labels, 0)[: None if count == "all" else int(count)]
     )
-    labels = [CLASSES[label] for label in rows.labels]
+    labels = [SENTIMENT[label] for label in rows.labels]
     if peer in stores:
         path = write_csv(scratch / "train.csv", rows.texts, labels)
         command = [*L2PG, "learn", path, "--domain", "new", "--store", folder]
@@ -76,7 +76,10 @@ def score(peer: str, data: DomainData, scratch: Path, reviews: list[str]) -> dic
     assert data.test
     jobs = {"sentences": data.test.texts} | ({"reviews": reviews} if reviews else {})
     answers, _, peak = predict(peer, jobs, scratch)
-    truth, guesses = [CLASSES[label] for label in data.test.labels], answers["sentences"]["labels"]
+    truth, guesses = (
+        [SENTIMENT[label] for label in data.test.labels],
+        answers["sentences"]["labels"],
+    )
     found = {
         "accuracy": 100 * accuracy_score(truth, guesses),
         "macro_f1": 100 * f1_score(truth, guesses, average="macro"),

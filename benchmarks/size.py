@@ -14,7 +14,7 @@ from measure import L2PG, print_result, run_process, write_csv
 
 from l2pg import Store
 from l2pg.bench.data import load_folder
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 
 
 def predict(data: Path, scratch: Path) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def learn(data: Path, scratch: Path) -> dict[str, Any]:
     tables = [domain.train for domain in load_folder(data).values()]
     rows = itertools.cycle(pair for t in tables for pair in zip(t.texts, t.labels, strict=True))
     numbered = [
-        (f"{text} #{i}", CLASSES[label])
+        (f"{text} #{i}", SENTIMENT[label])
         for i, (text, label) in zip(range(50_000), rows, strict=False)
     ]
     texts, labels = zip(*numbered, strict=True)

@@ -23,12 +23,12 @@ from measure import L2PG, print_result, run_process, seconds, test_texts, write_
 
 from l2pg import Predictor, Store
 from l2pg.arrays import Array
+from l2pg.batch.scoring import Job, predict_file
 from l2pg.bench.data import load_folder
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS, load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
 from l2pg.evaluation.metrics import class_probabilities
-from l2pg.integrations.scoring import Job, predict_file
 from l2pg.methods import Memory, Task
 from l2pg.sample import starter_rows
 from l2pg.store import disk
@@ -105,7 +105,7 @@ def learn(data: Path, scratch: Path) -> Result:
     from l2pg.methods.merge import Merge
 
     train = load_folder(data)[DOMAIN].train
-    rows = as_labelled(train.texts[:1400], [CLASSES[label] for label in train.labels[:1400]])
+    rows = as_labelled(train.texts[:1400], [SENTIMENT[label] for label in train.labels[:1400]])
     starter, tasks = disk.load(Store.starter().path), []
     Merge().learn(starter.memory, encode_task("warm", starter_rows(100), starter.encoder, "cpu")[0])
     encoding = seconds(lambda: tasks.append(encode_task(DOMAIN, rows, starter.encoder, "cpu")[0]))

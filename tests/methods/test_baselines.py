@@ -7,7 +7,7 @@ import pytest
 import torch
 from support import reviews
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import SCRATCH, load_encoder
 from l2pg.encoders.words import hash_words
 from l2pg.methods import Memory, Task
@@ -23,7 +23,7 @@ from l2pg.network.cnn import Network
 
 def task(topic, count=20, flip=False):
     texts, labels = reviews(topic, count)
-    labels = np.array([CLASSES.index(label) for label in labels])
+    labels = np.array([SENTIMENT.index(label) for label in labels])
     features = [load_encoder(SCRATCH).encode(text) for text in texts]
     return Task(topic, features, 2 - labels if flip else labels)
 

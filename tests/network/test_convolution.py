@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import Classifier, classifier
 from l2pg.network.cnn import Network, random_cnn, random_head
 from l2pg.network.convolution import Batch, pool_packed, pool_padded
@@ -78,5 +78,5 @@ def test_numpy_predicts_what_pytorch_trained(hashed, monkeypatch):
         texts = [random.normal(size=(length, 300)).astype(np.float16) for length in lengths]
     network = Network(start, texts, seed=0).eval()
     expected = network.classify(network.features(network.inputs.batch(np.arange(len(texts)))))
-    actual = [Classifier(network.arrays(), CLASSES).logits(text) for text in texts]
+    actual = [Classifier(network.arrays(), SENTIMENT).logits(text) for text in texts]
     np.testing.assert_allclose(actual, expected.detach(), atol=1e-5)

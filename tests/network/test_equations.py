@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import Classifier
 from l2pg.network.cnn import Network, random_cnn, random_head
 from l2pg.network.distillation import distillation_loss
@@ -26,7 +26,7 @@ def trainer(gating=None, distillation=0.0, **schedule):
         LABELS,
         (6, 0, 6),
         Schedule(**{"epochs": 2, "batch_size": 4, **schedule}),
-        teacher=Classifier(PAST, CLASSES),
+        teacher=Classifier(PAST, SENTIMENT),
         distillation=distillation,
         gating=gating,
     )
@@ -77,7 +77,7 @@ def test_equations_11_and_12():
     learner = trainer(distillation=0.5).eval()
     batch = learner.network.inputs.batch(np.array([1]))
     new = Classifier(PAST | random_head(1), ("negative", "positive")).probabilities(TEXTS[1])
-    old = Classifier(PAST, CLASSES, temperature=2).probabilities(TEXTS[1])
+    old = Classifier(PAST, SENTIMENT, temperature=2).probabilities(TEXTS[1])
     expected = -math.log(new[1]) + 0.5 * -(old * np.log(old)).sum()
     assert learner.loss(learner.features(batch), batch).item() == pytest.approx(expected, rel=1e-5)
 
@@ -126,9 +126,9 @@ def test_distillation_holds_the_old_heads_answers():
     def drift(distillation):
         learner = trainer(distillation=distillation, epochs=30, rate=0.01, dropout=0)
         learner.fit(np.arange(12))
-        now = Classifier(learner.arrays() | random_head(0), CLASSES)
+        now = Classifier(learner.arrays() | random_head(0), SENTIMENT)
         return sum(
-            abs(now.probabilities(x) - Classifier(PAST, CLASSES).probabilities(x)).sum()
+            abs(now.probabilities(x) - Classifier(PAST, SENTIMENT).probabilities(x)).sum()
             for x in TEXTS
         )
 

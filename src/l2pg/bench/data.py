@@ -9,7 +9,7 @@ import numpy as np
 
 from l2pg.arrays import Array
 from l2pg.bench.mix16 import fetch_mix16
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
 from l2pg.sample import starter_rows
 from l2pg.tables import Labelled, read_labelled
@@ -92,12 +92,12 @@ def _read(train: Path, test: Path | None = None) -> tuple[Rows, Rows | None]:
 
 
 def as_rows(read: Labelled) -> Rows:
-    return Rows(read.texts, np.array([CLASSES.index(label) for label in read.labels]))
+    return Rows(read.texts, np.array([SENTIMENT.index(label) for label in read.labels]))
 
 
 def _without_neutral(domain: DomainData) -> DomainData:
     def polar(rows: Rows) -> Rows:
-        return rows.take(np.flatnonzero(rows.labels != CLASSES.index("neutral")))
+        return rows.take(np.flatnonzero(rows.labels != SENTIMENT.index("neutral")))
 
     return replace(domain, train=polar(domain.train), test=domain.test and polar(domain.test))
 

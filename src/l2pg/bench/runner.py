@@ -63,7 +63,7 @@ def _run_jobs(
     if not jobs:
         return
     if scheduler:
-        from l2pg.integrations.cluster import map_on_cluster
+        from l2pg.batch.cluster import map_on_cluster
 
         yield from map_on_cluster(scheduler, run_job, experiment, jobs)
         return

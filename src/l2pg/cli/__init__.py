@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from l2pg.cli.common import notice
-from l2pg.errors import L2PGError
+from l2pg.errors import L2PGError, called_from
 from l2pg.progress import tracking
 
 COMMANDS = (
@@ -31,7 +31,7 @@ def _as_command(function: Callable[..., None]) -> Callable[..., None]:
     def command(**options: Any) -> None:
         bars = import_module("l2pg.cli.bars").Bars() if sys.stderr.isatty() else None
         try:
-            with tracking(bars):
+            with called_from("shell"), tracking(bars):
                 function(**options)
         except L2PGError as error:
             if bars:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from l2pg.batch.scoring import Job, Written, predict_file
 from l2pg.cli.common import (
     AnyLanguageOption,
     DeviceOption,
@@ -26,7 +27,6 @@ from l2pg.cli.table_options import (
     read_options,
 )
 from l2pg.errors import InputError
-from l2pg.integrations.scoring import Job, Written, predict_file
 
 
 def predict(
@@ -57,7 +57,7 @@ def predict(
     if file in ("", "-") or not Path(file).is_dir():
         written = predict_file(job, file, output, scheduler=scheduler, as_json=as_json)
     elif output:
-        from l2pg.integrations.folders import predict_folder
+        from l2pg.batch.folders import predict_folder
 
         written = folder = predict_folder(job, Path(file), output, scheduler=scheduler)
         parts = {"parts": folder.parts, "skipped": folder.skipped}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
 from l2pg.evaluation.metrics import Scores
 from l2pg.inference import Prediction, Predictor
@@ -48,7 +48,7 @@ class Evaluation:
     @property
     def confusion(self) -> dict[str, dict[str, int]]:
         """Rows by label, then by prediction."""
-        cells, index = self.scores.confusion.tolist(), CLASSES.index
+        cells, index = self.scores.confusion.tolist(), SENTIMENT.index
         return {a: {b: cells[index(a)][index(b)] for b in self.classes} for a in self.classes}
 
     def to_json(self) -> dict[str, Any]:
@@ -70,8 +70,10 @@ def evaluate(predictor: Predictor, rows: Labelled) -> Evaluation:
     predictions: list[Prediction] = []
     for batch in track(batches, "Scoring", len(batches)):
         predictions += predictor.predict([rows.texts[i] for i in batch], any_language=True)
-    chances = [[each.probabilities.get(name, 0) for name in CLASSES] for each in predictions]
-    scores = Scores.of(np.array(chances), np.array([CLASSES.index(rows.labels[i]) for i in usable]))
+    chances = [[each.probabilities.get(name, 0) for name in SENTIMENT] for each in predictions]
+    scores = Scores.of(
+        np.array(chances), np.array([SENTIMENT.index(rows.labels[i]) for i in usable])
+    )
     mistakes = [
         Mistake(rows.row_numbers[i], rows.texts[i], rows.labels[i], each.label, each.confidence)
         for i, each in zip(usable, predictions, strict=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import Classifier
 
 BINS = 10
@@ -19,7 +19,7 @@ _Z = 1.959964  # For 95% intervals.
 class Scores:
     """Two tables of sums, from which every score follows, and which pool by adding.
 
-    `confusion[true, predicted]` follows `CLASSES`. `bins[i]` holds the rows, the summed
+    `confusion[true, predicted]` follows `SENTIMENT`. `bins[i]` holds the rows, the summed
     confidence and the right answers in the i-th tenth of confidence.
     """
 
@@ -28,9 +28,9 @@ class Scores:
 
     @classmethod
     def of(cls, probabilities: Array, labels: Array) -> "Scores":
-        """`probabilities` has a column for each of `CLASSES`, which `labels` index."""
+        """`probabilities` has a column for each of `SENTIMENT`, which `labels` index."""
         predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-        confusion = np.zeros((len(CLASSES), len(CLASSES)), dtype=int)
+        confusion = np.zeros((len(SENTIMENT), len(SENTIMENT)), dtype=int)
         np.add.at(confusion, (labels, predicted), 1)
         where = np.minimum(confidence * BINS, BINS - 1).astype(int)
         sums = [np.bincount(where, w, BINS) for w in (None, confidence, predicted == labels)]
@@ -66,7 +66,7 @@ class Scores:
                 "f1": 2 * right[i] / (true[i] + guessed[i]),
                 "rows": true[i],
             }
-            for i, name in enumerate(CLASSES)
+            for i, name in enumerate(SENTIMENT)
             if true[i] or guessed[i]
         }
 
@@ -107,8 +107,8 @@ class Scores:
 
 
 def class_probabilities(classifier: Classifier, features: Sequence[Array]) -> Array:
-    """A column for each of `CLASSES`; zero for a class that the classifier lacks."""
-    probabilities = np.zeros((len(features), len(CLASSES)))
-    columns = [CLASSES.index(name) for name in classifier.classes]
+    """A column for each of `SENTIMENT`; zero for a class that the classifier lacks."""
+    probabilities = np.zeros((len(features), len(SENTIMENT)))
+    columns = [SENTIMENT.index(name) for name in classifier.classes]
     probabilities[:, columns] = [classifier.probabilities(text) for text in features]
     return probabilities

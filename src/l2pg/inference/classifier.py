@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 
 WIDTHS = (3, 4, 5)
 FILTERS = 100  # For each width.
@@ -49,9 +49,9 @@ class Classifier:
 
     def evidence(self, features: Array, label: str) -> Array:
         """How much each token speaks for `label` against the other classes."""
-        contrast = np.zeros(len(CLASSES))
+        contrast = np.zeros(len(SENTIMENT))
         contrast[self._head_rows] = -1 / (len(self.classes) - 1)
-        contrast[CLASSES.index(label)] = 1
+        contrast[SENTIMENT.index(label)] = 1
         if "log_likelihood" in self.arrays:
             by_word: Array = self._look_up("log_likelihood", features) @ contrast
             return by_word
@@ -65,7 +65,7 @@ class Classifier:
 
     @property
     def _head_rows(self) -> list[int]:
-        return [CLASSES.index(name) for name in self.classes]
+        return [SENTIMENT.index(name) for name in self.classes]
 
     def _look_up(self, name: str, hashes: Array) -> Array:
         """The rows of an array for these words; zeros for words never seen."""

@@ -1,1 +1,1 @@
-"""scikit-learn and Dask. Neither is imported until it is used."""
+"""scikit-learn."""

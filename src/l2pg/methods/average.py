@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.methods import frozen_steps
 from l2pg.methods.memory import Domain
 from l2pg.network.cnn import CNN, HEAD
 
 _FULL_WEIGHT_ROWS = 1000  # A lender weighs as many as its rows, up to this, so none rules alone.
 _UNLIKE = 0.2  # Lenders with other classes weigh less: binary ones would wash out the neutral.
-_NEUTRAL = CLASSES.index("neutral")
+_NEUTRAL = SENTIMENT.index("neutral")
 _NEUTRAL_LIFT = 0.6  # In logits.
 
 

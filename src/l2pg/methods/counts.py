@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import find_words
 
 
@@ -24,9 +24,9 @@ class Counts:
     @classmethod
     def of(cls, features: Sequence[Array], labels: Array) -> "Counts":
         vocabulary, rows = np.unique(_joined(features), return_inverse=True)
-        occurrences = np.zeros((len(vocabulary), len(CLASSES)), dtype=np.int64)
+        occurrences = np.zeros((len(vocabulary), len(SENTIMENT)), dtype=np.int64)
         np.add.at(occurrences, (rows, np.repeat(labels, [len(text) for text in features])), 1)
-        return cls(vocabulary, occurrences, np.bincount(labels, minlength=len(CLASSES)))
+        return cls(vocabulary, occurrences, np.bincount(labels, minlength=len(SENTIMENT)))
 
     @classmethod
     def load(cls, kept: Tensors) -> "Counts":
@@ -95,8 +95,8 @@ def classifier_arrays(
     """What `Classifier` reads. It never uses the columns of absent classes, which stay zero."""
     arrays = {
         "vocabulary": vocabulary,
-        "log_likelihood": np.zeros((len(vocabulary), len(CLASSES))),
-        "log_prior": np.zeros(len(CLASSES)),
+        "log_likelihood": np.zeros((len(vocabulary), len(SENTIMENT))),
+        "log_prior": np.zeros(len(SENTIMENT)),
     }
     arrays["log_likelihood"][:, classes] = np.log(likelihood)
     arrays["log_prior"][classes] = log_prior

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
 from l2pg.methods.counts import Counts, classifier_arrays, lead
 from l2pg.methods.knowledge_base import KnowledgeBase
@@ -65,7 +65,7 @@ class LSC(CountingMethod):
         likelihood = replace(pooled, occurrences=virtual).likelihood(self.pseudocount)
 
         # Only the target's words can have moved.
-        shift = np.zeros((len(target.vocabulary), len(CLASSES)))
+        shift = np.zeros((len(target.vocabulary), len(SENTIMENT)))
         shift[:, classes] = pooled.spread(virtual - pooled.occurrences, target.vocabulary)
         learned = memory.learned(
             task,
@@ -117,5 +117,5 @@ def _earlier_shift(memory: Memory, name: str, vocabulary: Array) -> Array:
     """How far a domain's earlier rows, now gone, moved its virtual counts. Added rows resume."""
     kept = memory.domains[name].kept if name in memory.domains else {}
     if "shift" not in kept:
-        return np.zeros((len(vocabulary), len(CLASSES)))
+        return np.zeros((len(vocabulary), len(SENTIMENT)))
     return Counts.load(kept).spread(kept["shift"], vocabulary)

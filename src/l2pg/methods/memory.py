@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import Classifier
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """One domain's labelled rows: encoded texts, and labels as indices into `CLASSES`.
+    """One domain's labelled rows: encoded texts, and labels as indices into `SENTIMENT`.
 
     `development` lists the rows that a data set reserves for early stopping, if it does.
     `anchors` are public texts on which added rows must not change the domain's answers.
@@ -31,7 +31,7 @@ class Task:
 
     @property
     def counts(self) -> tuple[int, ...]:
-        return tuple(np.bincount(self.labels, minlength=len(CLASSES)).tolist())
+        return tuple(np.bincount(self.labels, minlength=len(SENTIMENT)).tolist())
 
     def take(self, rows: Array) -> "Task":
         features = [self.features[i] for i in rows]
@@ -48,7 +48,7 @@ class Task:
 
 
 def classes_of(counts: Sequence[int]) -> tuple[str, ...]:
-    return tuple(name for name, count in zip(CLASSES, counts, strict=True) if count)
+    return tuple(name for name, count in zip(SENTIMENT, counts, strict=True) if count)
 
 
 def shuffle_classes_first(labels: Array, seed: int) -> Array:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference.classifier import FILTERS, WIDTHS
 from l2pg.network.convolution import Batch, pool
 from l2pg.network.inputs import FrozenVectors, WordTable, is_hashed
@@ -28,10 +28,10 @@ def random_cnn(dimensions: int, seed: int) -> dict[str, Array]:
 
 
 def random_head(seed: int) -> dict[str, Array]:
-    unit = np.random.default_rng(seed).uniform(-1, 1, (len(CLASSES), FEATURES))
+    unit = np.random.default_rng(seed).uniform(-1, 1, (len(SENTIMENT), FEATURES))
     return {
         "head": (unit / np.sqrt(FEATURES)).astype(np.float32),
-        "head_bias": np.zeros(len(CLASSES), np.float32),
+        "head_bias": np.zeros(len(SENTIMENT), np.float32),
     }
 
 

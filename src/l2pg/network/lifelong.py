@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array, Tensors
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.inference import Classifier
 from l2pg.network.cnn import CNN, HEAD, Network, convolve, to_array
 from l2pg.network.convolution import Batch
@@ -63,7 +63,7 @@ class LifelongTrainer(Trainer):
         if carried:
             self.gates.load_state_dict({name: torch.tensor(w) for name, w in carried.items()})
         if distillation:
-            rows = [CLASSES.index(name) for name in teacher.classes]
+            rows = [SENTIMENT.index(name) for name in teacher.classes]
             self.old_head = [
                 torch.tensor(teacher.arrays[name][rows], device=network.device) for name in HEAD
             ]

@@ -52,7 +52,7 @@ class Step:
 class Trainer(nn.Module):
     """Plain cross-entropy with Adam.
 
-    `labels` index `CLASSES`, one for each of the network's texts. `counts` are the domain's
+    `labels` index `SENTIMENT`, one for each of the network's texts. `counts` are the domain's
     labels per class: a class without any takes no part in the softmax.
     """
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import EncoderSpec, load_encoder
 from l2pg.methods import Task
 from l2pg.methods.memory import shuffle_classes_first
@@ -20,7 +20,7 @@ def encode_task(name: str, rows: Labelled, encoder: EncoderSpec, device: str) ->
 
     Vectors stay in memory, since on disk they would be a copy of the reviews.
     """
-    labels = np.array([CLASSES.index(label) for label in rows.labels])
+    labels = np.array([SENTIMENT.index(label) for label in rows.labels])
     order = shuffle_classes_first(labels, seed=0).tolist()
     encoded = map_threads(load_encoder(encoder, device).encode, [rows.texts[i] for i in order])
     features: dict[int, Array] = {}
@@ -28,7 +28,7 @@ def encode_task(name: str, rows: Labelled, encoder: EncoderSpec, device: str) ->
     for row, vectors in zip(order, track(encoded, "Encoding", len(order)), strict=True):
         features[row] = vectors
         size += vectors.nbytes
-        if size > MAX_VECTOR_BYTES and len(features) >= len(CLASSES):
+        if size > MAX_VECTOR_BYTES and len(features) >= len(SENTIMENT):
             break
     used = np.array(sorted(features))
     return Task(name, [features[row] for row in used], labels[used]), used

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.methods import Domain
 
 
@@ -21,7 +21,7 @@ class DomainInfo:
 
     @classmethod
     def of(cls, name: str, domain: Domain) -> "DomainInfo":
-        labels = {label: n for label, n in zip(CLASSES, domain.counts, strict=True) if n}
+        labels = {label: n for label, n in zip(SENTIMENT, domain.counts, strict=True) if n}
         return cls(
             name, labels, domain.private, domain.rebuilt, domain.borrowed_from, domain.scores
         )

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
 from l2pg.tables import names
 from l2pg.tables.cells import cell_text, is_blank, listed, review_text
@@ -36,7 +36,7 @@ class Labelled:
     def class_counts(self) -> dict[str, int]:
         """Count the rows of each class that occurs."""
         counts = Counter(self.labels)
-        return {name: counts[name] for name in CLASSES if counts[name]}
+        return {name: counts[name] for name in SENTIMENT if counts[name]}
 
     def repeats(self) -> tuple[int, int]:
         """Count the rows that repeat an earlier row, and the texts that have several classes."""

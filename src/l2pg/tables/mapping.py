@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
 from l2pg.tables.cells import NUMBER, listed
 from l2pg.tables.options import LabelMap
@@ -32,7 +32,7 @@ class LabelMapping:
             return "negative, neutral and positive, by name"
         groups = {
             name: ", ".join(key for key, value in self.classes.items() if value == name)
-            for name in CLASSES
+            for name in SENTIMENT
         }
         return "; ".join(f"{keys} = {name}" for name, keys in groups.items() if keys)
 
@@ -75,7 +75,7 @@ def _keys(key: str) -> list[str]:
 
 def _class_named(value: object) -> str:
     name = label_key(value)
-    if name not in CLASSES:
+    if name not in SENTIMENT:
         raise InputError(
             f"{listed([name])} is not a class. --label-map maps values to negative, neutral or "
             f"positive, as in {_EXAMPLE}."

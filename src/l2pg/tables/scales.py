@@ -3,13 +3,11 @@
 import re
 from collections.abc import Collection
 
-from l2pg.classes import CLASSES
+from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT
 from l2pg.tables.cells import NUMBER, cell_text, unprotect
 from l2pg.tables.names import fold
 
-NEGATIVE, NEUTRAL, POSITIVE = CLASSES
-
-NAMES = {name: name for name in CLASSES}
+NAMES = {name: name for name in SENTIMENT}
 STARS = {"1": NEGATIVE, "2": NEGATIVE, "3": NEUTRAL, "4": POSITIVE, "5": POSITIVE}
 BINARY = {"0": NEGATIVE, "1": POSITIVE}
 RECOMMENDED = {"not recommended": NEGATIVE, "recommended": POSITIVE}

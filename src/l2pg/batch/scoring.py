@@ -123,7 +123,7 @@ def _score(
     if scheduler is None:
         yield from ((batch, _cells(job, batch.texts, threads=None)) for batch in batches)
     elif first := list(islice(batches, 1)):  # Start no cluster for an input that is refused.
-        from l2pg.integrations.cluster import stream_through_cluster
+        from l2pg.batch.cluster import stream_through_cluster
 
         pairs = ((piece, piece.texts) for batch in chain(first, batches) for piece in _split(batch))
         yield from stream_through_cluster(scheduler, _cells, job, pairs)

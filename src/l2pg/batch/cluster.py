@@ -16,8 +16,8 @@ require_extra("dask", "distributed")
 import distributed  # noqa: E402
 from distributed.comm.core import CommClosedError  # noqa: E402
 
-from l2pg.integrations.local_cluster import local_cluster  # noqa: E402
-from l2pg.integrations.tasks import ClusterError, Tasks, explained  # noqa: E402
+from l2pg.batch.local_cluster import local_cluster  # noqa: E402
+from l2pg.batch.tasks import ClusterError, Tasks, explained  # noqa: E402
 
 S = TypeVar("S")
 T = TypeVar("T")

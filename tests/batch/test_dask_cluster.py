@@ -14,10 +14,10 @@ import pytest
 from distributed import Client
 from support import files, reviews, write_csv
 
+from l2pg.batch import cluster
+from l2pg.batch.cluster import ClusterError, map_on_cluster, stream_through_cluster
+from l2pg.batch.local_cluster import local_cluster
 from l2pg.errors import InputError
-from l2pg.integrations import cluster
-from l2pg.integrations.cluster import ClusterError, map_on_cluster, stream_through_cluster
-from l2pg.integrations.local_cluster import local_cluster
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 from support import files, reviews, write_csv
 
-from l2pg.integrations import scoring
+from l2pg.batch import scoring
 from l2pg.store import disk
 
 

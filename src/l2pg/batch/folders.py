@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from l2pg.batch.receipts import checksum, open_folder, visible_files
+from l2pg.batch.scoring import Job, Piece, Written, read_batches, scoring, write_next
 from l2pg.errors import InputError
-from l2pg.integrations.receipts import checksum, open_folder, visible_files
-from l2pg.integrations.scoring import Job, Piece, Written, read_batches, scoring, write_next
 from l2pg.progress import track
 from l2pg.tables import open_texts
 

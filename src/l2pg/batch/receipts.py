@@ -14,8 +14,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from l2pg.batch.scoring import Written
 from l2pg.errors import InputError
-from l2pg.integrations.scoring import Written
 
 # Arrow, Dask and Spark pass over names that start with a dot or an underscore.
 _RECEIPTS = ".l2pg"

@@ -1,0 +1,1 @@
+"""Scoring files and folders, here or on Dask. Dask is imported only when it is used."""

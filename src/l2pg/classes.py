@@ -1,3 +1,0 @@
-"""The sentiment classes. Arrays indexed by class always follow this order."""
-
-CLASSES = ("negative", "neutral", "positive")
