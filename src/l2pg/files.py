@@ -1,0 +1,141 @@
+"""Files on this machine: where they are, who may read them, and writing them whole.
+
+Windows has no permission bits. A file there takes its folder's access list, so a private file
+belongs in a `private_folder`.
+"""
+
+import errno
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from l2pg.errors import InputError
+
+_DRAFT_PREFIX = ".l2pg-"
+_OPEN_FILES = Path("/proc/self/fd")
+# One letter is a Windows drive. One slash is what pathlib leaves of two.
+_URL = re.compile(r"([a-z][a-z0-9+.:-]+):(?:[/\\]|$)", re.IGNORECASE)
+
+
+def local_path(value: str | os.PathLike[str]) -> Path:
+    """A path as the user gave it, with `~` expanded. A URL is refused."""
+    if url := _URL.match(os.fspath(value)):  # The rest may hold a password, and is not shown.
+        raise InputError(
+            f"{url[1]}://... is a URL, and l2pg uses only files on this machine. Give a local "
+            "path, and copy the file with another program."
+        )
+    path = Path(value)
+    with suppress(RuntimeError):
+        return path.expanduser()
+    if path.parts[0] == "~":
+        raise InputError(f"There is no home folder for {path}. Set HOME, or give the whole path.")
+    return path  # Such as ~notes.csv, which names no user.
+
+
+def private_folder(path: Path) -> None:
+    """Create a folder and its missing parents, owner-only. One that exists is left as it is."""
+    if not path.parent.exists() and path.parent != path:
+        private_folder(path.parent)
+    path.mkdir(mode=0o700, exist_ok=True)
+
+
+def is_draft(path: Path) -> bool:
+    """Whether this is an unfinished write, such as a kill can leave behind."""
+    return path.name.startswith(_DRAFT_PREFIX)
+
+
+def write_whole(destination: Path, data: bytes, *, private: bool = False) -> None:
+    with replacing(destination, private=private) as stream:
+        stream.write(data)
+
+
+@contextmanager
+def replacing(
+    destination: Path, *, private: bool = False, source: Path | int | None = None
+) -> Iterator[IO[bytes]]:
+    """Write a file. After an error, a kill or a power cut it is as it was, or holds all the data.
+
+    A `private` file is owner-only. Any other gets its folder's usual permissions, less what
+    `source` (a path or a descriptor) or the replaced file withholds. Failures are plain OSErrors.
+    """
+    target = Path(os.path.realpath(destination))
+    draft = target.with_name(f"{_DRAFT_PREFIX}{os.urandom(8).hex()}.draft")
+    models = [target] if source is None else [target, source]
+    try:
+        with _open_draft(draft, 0o600 if private else 0o666, models) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+            if not draft.exists():
+                # Only when given a descriptor does Python use the call that follows this link.
+                os.link(_OPEN_FILES / str(stream.fileno()), draft, src_dir_fd=stream.fileno())
+        draft.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    _sync_folder(target.parent)
+
+
+def _open_draft(draft: Path, mode: int, models: Sequence[Path | int]) -> IO[bytes]:
+    """The mode is given at creation, so that the system applies its umask or default ACL.
+
+    Only creating a file shows which group it gets. One that proves too open is made anew, since
+    a chmod would not shut out a reader who had already opened it.
+    """
+    stream = open(_create(draft, mode), "w+b")  # noqa: SIM115
+    allowed = _allowed(stream.fileno(), models) & mode
+    if allowed == mode or os.name != "posix":
+        return stream
+    stream.close()
+    draft.unlink(missing_ok=True)
+    return _open_draft(draft, allowed, [])
+
+
+def _create(draft: Path, mode: int) -> int:
+    """Where the system can, the draft has no name until it is whole, so a kill leaves nothing."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):
+            return os.open(draft.parent, os.O_TMPFILE | os.O_RDWR, mode)
+    return os.open(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), mode)
+
+
+def _allowed(new: Path | int, models: Sequence[Path | int]) -> int:
+    """The permission bits under which `new` is open to nobody whom one of the models shuts out."""
+    allowed = 0o777
+    for model in models:
+        with suppress(FileNotFoundError):
+            mode = os.stat(model).st_mode  # noqa: PTH116
+            if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+                continue  # A pipe's permissions say nothing about what passes through it.
+            if _group(model) != _group(new):
+                everyone = mode & mode >> 3 & 0o7
+                mode = everyone << 3 | everyone
+            allowed &= mode | 0o700
+    return allowed
+
+
+def _group(file: Path | int) -> tuple[int, bytes]:
+    """Whom a file's group bits speak for: its group, and anyone named in its ACL."""
+    acl = b""
+    if hasattr(os, "getxattr"):
+        with suppress(OSError):
+            acl = os.getxattr(file, "system.posix_acl_access")
+    return os.stat(file).st_gid, acl  # noqa: PTH116
+
+
+def _sync_folder(path: Path) -> None:
+    try:
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        # Windows, write-only folders and some network disks cannot do it.
+        if error.errno not in (errno.EACCES, errno.EINVAL, errno.ENOTSUP):
+            raise
