@@ -14,9 +14,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from table_samples import CASES, LABELS, TEXTS, as_csv, copy_table, pipe, read_all, save
 
+from l2pg.data.cells import unprotect
 from l2pg.errors import InputError
 from l2pg.tables import as_texts, check_file, open_output, open_texts, read_labelled
-from l2pg.tables.cells import unprotect
 
 FORMATS = [".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet"]
 PIECES = [*"\"',;|\t\r\n =+-@\\\x00\x85\ufeff", "text", "1", "positive", "_x000D_", "<r>", "</r>"]

@@ -1,9 +1,10 @@
 """Files to rows and labels, and back. docs/files.md gives the rules."""
 
-from l2pg.tables.labelled import Labelled, as_labelled, as_texts, check_file, read_labelled
-from l2pg.tables.limits import MAX_TEXT_CHARACTERS
-from l2pg.tables.mapping import LabelMapping
-from l2pg.tables.options import LabelMap, ReadOptions
+from l2pg.data.cells import MAX_TEXT_CHARACTERS
+from l2pg.data.mapping import LabelMap, LabelMapping
+from l2pg.data.rows import Labelled, as_labelled, as_texts
+from l2pg.tables.labelled import check_file, read_labelled
+from l2pg.tables.options import ReadOptions
 from l2pg.tables.output import Writer, open_output
 from l2pg.tables.table import Batch, TextTable, open_texts
 

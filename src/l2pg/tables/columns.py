@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from l2pg.data.cells import fold, listed
+from l2pg.data.scales import NO_LABEL, fitting_scales, is_value, label_key, says_sentiment
 from l2pg.errors import InputError
 from l2pg.tables import names
-from l2pg.tables.cells import listed
-from l2pg.tables.scales import NO_LABEL, fitting_scales, is_value, label_key, says_sentiment
 
 _NOT_PROSE = re.compile(r"https?://\S+|\S+@\S+|(?=\S*\d)[\w.:/+-]+", re.ASCII)
 
@@ -56,7 +56,7 @@ def find_column(columns: Sequence[Column], wanted: str, option: str) -> Column:
     """Find a column by its exact name, its name in any case, or its number from 1."""
     found = (
         [column for column in columns if column.name == wanted]
-        or [column for column in columns if names.fold(column.name) == names.fold(wanted)]
+        or [column for column in columns if fold(column.name) == fold(wanted)]
         or [column for column in columns if str(column.position + 1) == wanted]
     )
     if not found:
@@ -119,8 +119,8 @@ def _has_sentences(column: Column) -> bool:
 def choose_label(columns: Sequence[Column], *, named: bool) -> Column | None:
     """Choose among the columns other than the text. `named` says that they have a header."""
     # `suggest` adds "label", or "label_2" and so on where that is taken: the last is the user's.
-    added = [c for c in columns if re.fullmatch(r"label(_[0-9]+)?", names.fold(c.name))]
-    if any(names.fold(column.name) == "label" for column in added):
+    added = [c for c in columns if re.fullmatch(r"label(_[0-9]+)?", fold(c.name))]
+    if any(fold(column.name) == "label" for column in added):
         return added[-1]
     alone = sum(bool(column.filled) for column in columns) == 1
     ranks = {column.position: _label_rank(column, alone, named) for column in columns}

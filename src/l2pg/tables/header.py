@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from l2pg.data.cells import fold
+from l2pg.data.scales import NO_LABEL, is_value
 from l2pg.tables import names
 from l2pg.tables.limits import MAX_COLUMNS
 from l2pg.tables.options import ReadOptions
-from l2pg.tables.scales import NO_LABEL, is_value
 
 Rows = Sequence[Sequence[str]]
 _MOST_TITLE_ROWS = 30
@@ -34,15 +35,15 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
 
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """Give the position of the leading row that best reads as familiar or requested names."""
-    asked = {names.fold(name) for name in (*options.text, options.label or "")}
+    asked = {fold(name) for name in (*options.text, options.label or "")}
     asked = {name for name in asked if name and not name.isdigit()}
     best, best_score = None, (0, 0)
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         cells = [cell for cell in row[:MAX_COLUMNS] if cell.strip()]
-        known = [cell for cell in cells if names.is_known(cell) or names.fold(cell) in asked]
+        known = [cell for cell in cells if names.is_known(cell) or fold(cell) in asked]
         # "Recommended" is both a name and a label, and "Helpful" is both a name and a review.
         count = sum(not is_value(cell) for cell in known)
-        has_text = any(names.is_text_name(cell) or names.fold(cell) in asked for cell in known)
+        has_text = any(names.is_text_name(cell) or fold(cell) in asked for cell in known)
         has_values = any(map(is_value, cells)) and not (position == 0 and known == cells)
         if count < 2 and (has_values or not has_text):
             continue
@@ -61,7 +62,7 @@ def value_columns(rows: Rows) -> list[int]:
     found = []
     for column in range(min(max(map(len, later), default=0), MAX_COLUMNS)):
         cells = [row[column] for row in later if column < len(row)]
-        cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
+        cells = [cell for cell in cells if fold(cell) not in NO_LABEL]
         if cells and sum(map(is_value, cells)) >= 0.8 * len(cells):
             found.append(column)
     return found
@@ -72,7 +73,7 @@ def _above_values(rows: Rows, columns: list[int]) -> int | None:
     header = None
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         cells = [row[column] for column in columns if column < len(row)]
-        cells = [cell for cell in cells if names.fold(cell) not in NO_LABEL]
+        cells = [cell for cell in cells if fold(cell) not in NO_LABEL]
         if cells and not any(map(is_value, cells)):
             if _filled(row) > 1 and not any(map(_is_sentence, row)):
                 header = position

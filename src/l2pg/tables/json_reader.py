@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from l2pg.data.cells import listed
 from l2pg.errors import InputError
-from l2pg.tables.cells import listed
 from l2pg.tables.decoding import split_lines
 from l2pg.tables.grid import Grid, Row, check_width
 from l2pg.tables.limits import MAX_JSON_CHARACTERS, MAX_JSON_DEPTH, SAMPLE_ROWS

@@ -1,6 +1,5 @@
 """Sizes past which input is refused. Each is far above real use; docs/files.md lists them."""
 
-MAX_TEXT_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_COLUMNS = 5_000
 MAX_JSON_DEPTH = 64

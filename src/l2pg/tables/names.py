@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from l2pg.data.cells import fold
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -58,11 +60,6 @@ def is_known(name: str) -> bool:
 def is_text_name(name: str) -> bool:
     """Say whether this is a usual name for a column of reviews."""
     return is_known(name) and only(words(name), TEXT | REMARK | RESPONSE)
-
-
-def fold(name: str) -> str:
-    """Give the form in which two names count as the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:

@@ -1,10 +1,8 @@
 """What the user can say about how a file is to be read."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-LabelMap = str | Mapping[Any, str]
+from l2pg.data.mapping import LabelMap
 
 
 @dataclass(frozen=True)

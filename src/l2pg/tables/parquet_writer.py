@@ -7,8 +7,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from l2pg.data.cells import cell_text, encodable, listed
 from l2pg.errors import InputError
-from l2pg.tables.cells import cell_text, encodable, listed
 from l2pg.tables.limits import SAMPLE_ROWS
 from l2pg.tables.names import unique_names
 from l2pg.tables.table import TextTable, open_texts

@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from l2pg.data.scales import is_value
 from l2pg.tables.limits import MAX_LINE_CHARACTERS
-from l2pg.tables.scales import is_value
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from l2pg.data.cells import cell_text, is_blank, listed, review_text, unprotect
 from l2pg.errors import InputError
-from l2pg.tables.cells import cell_text, is_blank, listed, review_text, unprotect
 from l2pg.tables.columns import (
     AmbiguousTextError,
     Column,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from l2pg.tables.cells import cell_text, encodable, json_value, protect
+from l2pg.data.cells import cell_text, encodable, json_value, protect
 from l2pg.tables.names import unique_names
 
 WriteRows = Callable[[Sequence[Sequence[object]]], None]

@@ -11,11 +11,10 @@ from typing import IO, Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from l2pg.data.cells import fold, listed
 from l2pg.errors import InputError
-from l2pg.tables.cells import listed
 from l2pg.tables.grid import Grid, Row
 from l2pg.tables.limits import MAX_WORKBOOK_BYTES
-from l2pg.tables.names import fold
 
 _LAST_ROW = 1_048_576
 

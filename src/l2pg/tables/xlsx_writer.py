@@ -10,8 +10,8 @@ from typing import IO, Any
 import xlsxwriter
 from xlsxwriter.exceptions import XlsxFileError
 
+from l2pg.data.cells import cell_text, encodable, listed
 from l2pg.errors import InputError
-from l2pg.tables.cells import cell_text, encodable, listed
 from l2pg.tables.text_writers import WriteRows
 
 _MOST_ROWS = 1_048_576

@@ -7,7 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from l2pg.errors import InputError
-from l2pg.tables.limits import MAX_TEXT_CHARACTERS
+
+MAX_TEXT_CHARACTERS = 1_000_000
 
 NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
@@ -46,6 +47,11 @@ def cell_text(cell: object) -> str:
 def is_blank(cell: object) -> bool:
     """Say whether a cell holds nothing but white space."""
     return not cell_text(cell).strip()
+
+
+def fold(name: str) -> str:
+    """Give the form in which two names count as the same."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def encodable(text: str) -> str:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection
 
+from l2pg.data.cells import NUMBER, cell_text, fold, unprotect
 from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT
-from l2pg.tables.cells import NUMBER, cell_text, unprotect
-from l2pg.tables.names import fold
 
 NAMES = {name: name for name in SENTIMENT}
 STARS = {"1": NEGATIVE, "2": NEGATIVE, "3": NEUTRAL, "4": POSITIVE, "5": POSITIVE}

@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from l2pg.data.cells import NUMBER, listed
 from l2pg.data.labels import SENTIMENT
+from l2pg.data.scales import NAMES, fitting_scales, label_key
 from l2pg.errors import InputError
-from l2pg.tables.cells import NUMBER, listed
-from l2pg.tables.options import LabelMap
-from l2pg.tables.scales import NAMES, fitting_scales, label_key
+
+LabelMap = str | Mapping[Any, str]
 
 _EXAMPLE = "--label-map 'bad=negative,ok=neutral,good=positive'"
 
@@ -89,12 +90,12 @@ def choose_mapping(
     remembered: LabelMapping | None,
     *,
     stars: bool = False,
-) -> LabelMapping:
-    """Find the one mapping that covers the values, given with the first row that holds each."""
+) -> tuple[LabelMapping, bool]:
+    """Find the one mapping that covers the values, and say whether a scale was assumed."""
     mapping = LabelMapping({**(remembered.classes if remembered else {}), **given})
     unknown = [key for key in first_rows if mapping.class_of(key) is None]
     if not unknown:
-        return mapping if mapping.classes else LabelMapping()
+        return mapping if mapping.classes else LabelMapping(), False
 
     if remembered:
         cause = f"are outside this domain's mapping ({remembered.describe()})"
@@ -104,7 +105,7 @@ def choose_mapping(
     else:
         scales = fitting_scales(unknown, stars=stars)
         if len(scales) == 1:
-            return LabelMapping({**scales[0], **given})
+            return LabelMapping({**scales[0], **given}), True
         cause = "fit several scales that disagree" if scales else "are not on a recognised scale"
     raise InputError(_refusal(cause, unknown, first_rows))
 

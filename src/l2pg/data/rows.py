@@ -1,0 +1,146 @@
+"""Texts with their classes, from a file or from memory, and an account of every row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from l2pg.data.cells import cell_text, review_text
+from l2pg.data.labels import SENTIMENT
+from l2pg.data.mapping import LabelMap, LabelMapping, choose_mapping, parse_label_map
+from l2pg.data.scales import NO_LABEL, label_key
+from l2pg.errors import InputError
+
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+@dataclass
+class Labelled:
+    """The usable rows of an input. Duplicates and conflicting rows are counted, and kept."""
+
+    texts: list[str] = field(default_factory=list, repr=False)
+    labels: list[str] = field(default_factory=list, repr=False)
+    row_numbers: list[int] = field(default_factory=list, repr=False)
+    mapping: LabelMapping = field(default_factory=LabelMapping)
+    # Each row's label as `label_key` spells it, which is how a label map names it.
+    values: list[str] = field(default_factory=list, repr=False)
+    # Whether a recognised scale gave the values their meaning, so that nobody has confirmed it.
+    assumed: bool = False
+    rows: int = 0
+    blank_texts: int = 0
+    blank_labels: int = 0
+    first_text: str | None = field(default=None, repr=False)
+    text_column: str | None = None
+    label_column: str | None = None
+    reading: list[str] = field(default_factory=list, repr=False)
+
+    def class_counts(self) -> dict[str, int]:
+        """Count the rows of each class that occurs."""
+        counts = Counter(self.labels)
+        return {name: counts[name] for name in SENTIMENT if counts[name]}
+
+    def repeats(self) -> tuple[int, int]:
+        """Count the rows that repeat an earlier row, and the texts that have several classes."""
+        pairs = set(zip(self.texts, self.labels, strict=True))
+        classes = Counter(text for text, _ in pairs)
+        return len(self.texts) - len(pairs), sum(count > 1 for count in classes.values())
+
+    def notices(self) -> list[str]:
+        """Say what was chosen and what was counted, without quoting any review."""
+        duplicates, conflicts = self.repeats()
+        counts = {
+            "Rows skipped for a blank text": self.blank_texts,
+            "Rows skipped for a blank label": self.blank_labels,
+            "Duplicate rows, kept": duplicates,
+            "Texts with conflicting labels, kept": conflicts,
+        }
+        mapping = [f"Labels: {self.mapping.describe()}."] if self.labels else []
+        return self.reading + mapping + [f"{what}: {n:,}." for what, n in counts.items() if n]
+
+    def to_json(self) -> dict[str, Any]:
+        """Give the report of `l2pg check --json`."""
+        duplicates, conflicts = self.repeats()
+        return {
+            "text_column": self.text_column,
+            "label_column": self.label_column,
+            "rows": self.rows,
+            "labels": self.class_counts(),
+            "first_text": self.first_text,
+            "label_map": self.mapping.to_json() if self.labels else {},
+            "blank_texts": self.blank_texts,
+            "blank_labels": self.blank_labels,
+            "duplicates": duplicates,
+            "conflicts": conflicts,
+        }
+
+
+def as_texts(texts: Iterable[object]) -> list[str]:
+    """Take a list, an array, or a pandas or Polars column. A missing text becomes ""."""
+    cells = _cells(texts, "texts")
+    return [review_text(cell_text(cell), position) for position, cell in enumerate(cells)]
+
+
+def as_labelled(
+    texts: Iterable[object],
+    labels: Iterable[object],
+    label_map: LabelMap | None = None,
+    remembered: LabelMapping | None = None,
+) -> Labelled:
+    """Pair texts with labels by position, under the same rules as the columns of a file."""
+    strings, cells = as_texts(texts), _cells(labels, "labels")
+    if len(strings) != len(cells):
+        raise InputError(
+            f"There are {len(strings):,} texts and {len(cells):,} labels. Give each text one label."
+        )
+    rows = zip(range(len(cells)), strings, cells, strict=True)
+    name = str(getattr(labels, "name", ""))
+    labelled = collect(rows, parse_label_map(label_map), remembered, name)
+    if not labelled.texts:
+        raise InputError("No row has both a text and a label.")
+    return labelled
+
+
+def _cells(column: Any, what: str) -> list[object]:
+    problem = InputError(
+        f"The {what} must be a list or a single column with one value a row, such as "
+        f"['...'] or frame['name']. This is a {type(column).__name__} of another shape."
+    )
+    unordered = isinstance(column, str | bytes | Mapping | Set)
+    if unordered or not isinstance(column, Iterable) or len(getattr(column, "shape", [0])) != 1:
+        raise problem
+    cells = list(column.tolist() if hasattr(column, "tolist") else column)
+    if any(isinstance(cell, Iterable) and not isinstance(cell, str | bytes) for cell in cells):
+        raise problem
+    return cells
+
+
+def collect(
+    rows: Iterable[tuple[int, str, object]],
+    given: Mapping[str, str],
+    remembered: LabelMapping | None,
+    column_name: str,
+) -> Labelled:
+    """Keep the usable rows, each given as its number, text and label cell, and count the rest."""
+    result = Labelled()
+    blanks = NO_LABEL - {*given, *(remembered.classes if remembered else ())}
+    key_of = lru_cache(maxsize=256)(label_key)
+    first_rows: dict[str, int] = {}
+    for number, text, cell in rows:
+        result.rows += 1
+        result.first_text = result.first_text or text or None
+        if not text:
+            result.blank_texts += 1
+        elif (key := key_of(cell_text(cell))) in blanks:
+            result.blank_labels += 1
+        else:
+            result.texts.append(text)
+            result.row_numbers.append(number)
+            result.values.append(key)
+            first_rows.setdefault(key, number)
+    stars = any(word.lower() in ("star", "stars") for word in _NAME_WORD.findall(column_name))
+    result.mapping, result.assumed = choose_mapping(first_rows, given, remembered, stars=stars)
+    classes = {key: name for key in first_rows if (name := result.mapping.class_of(key))}
+    result.labels = [classes[key] for key in result.values]
+    return result
