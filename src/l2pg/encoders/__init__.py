@@ -1,21 +1,28 @@
 """Text to features: a pretrained model's token vectors, or word hashes."""
 
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders.download import resolve
-from l2pg.encoders.spec import BAG_OF_WORDS, PRESETS, SCRATCH, EncoderSpec
-from l2pg.errors import InputError
+from l2pg.encoders.cache import RECIPE, cache_folder
+from l2pg.encoders.download import download_megabytes, resolve
+from l2pg.encoders.runtime import BATCH_TOKENS, check_device
+from l2pg.encoders.spec import BAG_OF_WORDS, MAX_TOKENS, PRESETS, SCRATCH, EncoderSpec
 
 __all__ = [
     "BAG_OF_WORDS",
+    "BATCH_TOKENS",
+    "MAX_TOKENS",
     "PRESETS",
+    "RECIPE",
     "SCRATCH",
     "Encoder",
     "EncoderSpec",
+    "cache_folder",
     "check_device",
+    "download_megabytes",
     "load_encoder",
     "resolve",
 ]
@@ -26,11 +33,17 @@ _loading = threading.Lock()
 class Encoder(Protocol):
     """Safe to call from many threads. A text's features depend on that text alone."""
 
-    def encode(self, text: str) -> Array:
-        """One entry per token: a vector, or a hash."""
+    def windows(self, texts: Sequence[str]) -> list[list[Array]]:
+        """Each text's windows of token ids. A text of more than `MAX_TOKENS` has none."""
+
+    def run(self, ids: Array) -> Array:
+        """The features of windows of one length, which are the rows of `ids`."""
 
     def spans(self, text: str) -> list[Span | None]:
-        """Where each entry of `encode` stands in the text; None for tokens that we added."""
+        """Where each id of the text's windows stands in it; None for tokens that we added."""
+
+    def encode(self, text: str) -> Array:
+        """One entry per token: a vector, or a hash."""
 
 
 def load_encoder(spec: EncoderSpec, device: str = "cpu") -> Encoder:
@@ -39,16 +52,7 @@ def load_encoder(spec: EncoderSpec, device: str = "cpu") -> Encoder:
         return _load(spec, device)
 
 
-def check_device(device: str) -> None:
-    if device == "cuda":
-        from l2pg.encoders.cuda import require_gpu
-
-        require_gpu()
-    elif device != "cpu":
-        raise InputError(f"There is no device '{device}'. Choose cpu or cuda.")
-
-
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _load(spec: EncoderSpec, device: str) -> Encoder:
     if spec.frozen:
         from l2pg.encoders.frozen import FrozenEncoder

@@ -1,9 +1,6 @@
 """Text to the features of the naive Bayes methods: hashes of content words, negated or not."""
 
-from collections.abc import Iterator
-
-from l2pg.arrays import Array, Span
-from l2pg.encoders.words import hash_words, split_words
+from l2pg.encoders.words import Word, WordEncoder
 
 # The lists decide what a stored hash means, so changing one changes the store's format.
 _NEGATIONS = """
@@ -40,22 +37,17 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _CLAUSE_ENDS = frozenset(",;.!?")
 
 
-class BagOfWordsEncoder:
+class BagOfWordsEncoder(WordEncoder):
     """Alphabetic words outside the stop list. A negated word is a feature of its own."""
 
-    def encode(self, text: str) -> Array:
-        return hash_words(feature for feature, _ in _features(text))
-
-    def spans(self, text: str) -> list[Span | None]:
-        return [span for _, span in _features(text)]
-
-
-def _features(text: str) -> Iterator[tuple[str, Span]]:
-    negated = False
-    for word, span in split_words(text):
-        if word in NEGATIONS:
-            negated = True
-        elif word in _CLAUSE_ENDS:
-            negated = False
-        elif word.isalpha() and word not in STOP_WORDS:
-            yield (f"not_{word}" if negated else word), span
+    def _features(self, words: list[Word]) -> list[Word]:
+        features = []
+        negated = False
+        for word, span in words:
+            if word in NEGATIONS:
+                negated = True
+            elif word in _CLAUSE_ENDS:
+                negated = False
+            elif word.isalpha() and word not in STOP_WORDS:
+                features.append((f"not_{word}" if negated else word, span))
+        return features

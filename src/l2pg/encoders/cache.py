@@ -1,37 +1,53 @@
-"""The folder of exported encoders. It holds models only, never users' text."""
+"""The folder of converted encoders. It holds models only, never users' text."""
 
 import hashlib
+import json
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+
+import xxhash
 
 from l2pg.encoders.spec import EncoderSpec
 from l2pg.errors import EncoderError
 from l2pg.progress import track
 
-_RECIPE = 2  # Raise this when `export` changes what it writes.
+RECIPE = 3  # Raise this when a text's ids or vectors change, or the files that hold a model do.
+
+_CHECKSUMS = "checksums.json"
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("L2PG_CACHE") or Path.home() / ".cache" / "l2pg")
+    try:
+        return Path(os.environ.get("L2PG_CACHE") or Path.home() / ".cache" / "l2pg")
+    except RuntimeError as error:
+        raise EncoderError(
+            "There is no home folder to keep models in. Set L2PG_CACHE to a folder for them."
+        ) from error
 
 
-def exported(spec: EncoderSpec) -> Path:
-    """The folder of this encoder's export, made first if need be."""
-    key = hashlib.sha256(f"{spec.revision} {spec.layers} {_RECIPE}".encode()).hexdigest()[:16]
-    folder = cache_folder() / f"encoder-{key}"
-    if not folder.is_dir():
-        try:
-            _export_once(spec, folder)
-        except OSError as error:
-            raise EncoderError(
-                f"Cannot write the encoder to {folder.parent} ({error.strerror}). "
-                "Set L2PG_CACHE to a folder with room."
-            ) from error
+def encoder_folder(spec: EncoderSpec) -> Path:
+    """Where this encoder is kept once it is converted."""
+    key = hashlib.sha256(f"{spec.revision} {spec.layers} {RECIPE}".encode()).hexdigest()[:16]
+    return cache_folder() / f"encoder-{key}"
+
+
+def make_once(spec: EncoderSpec, write: Callable[[EncoderSpec, Path], None]) -> Path:
+    """This encoder's folder. If it is missing, one process fills it while the others wait."""
+    folder = encoder_folder(spec)
+    try:
+        if not folder.is_dir():
+            _make(spec, write, folder)
+    except OSError as error:
+        raise EncoderError(
+            f"Cannot write the encoder to {folder.parent} ({error.strerror}). "
+            "Set L2PG_CACHE to a writable folder with room."
+        ) from error
     return folder
 
 
-def _export_once(spec: EncoderSpec, folder: Path) -> None:
+def _make(spec: EncoderSpec, write: Callable[[EncoderSpec, Path], None], folder: Path) -> None:
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -43,9 +59,31 @@ def _export_once(spec: EncoderSpec, folder: Path) -> None:
         draft.mkdir()
         try:
             for _ in track(range(1), f"Setting up {spec.model}, once", 1):
-                from l2pg.encoders.export import export
-
-                export(spec, draft)
+                write(spec, draft)
+            checksums = {path.name: _checksum(path) for path in draft.iterdir()}
+            (draft / _CHECKSUMS).write_text(json.dumps(checksums))
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def verified(path: Path) -> Path:
+    """A file of an encoder's folder, once it is known to be as it was written."""
+    try:
+        if _checksum(path) != json.loads(path.with_name(_CHECKSUMS).read_bytes())[path.name]:
+            raise ValueError("the checksum differs")
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise EncoderError(
+            f"The encoder in {path.parent} is damaged: {path.name} cannot be read as it was "
+            "written. Delete that folder; it will be made again."
+        ) from error
+    return path
+
+
+def _checksum(path: Path) -> str:
+    """It guards against accidents only, so a hash as fast as the disk will do."""
+    digest = xxhash.xxh3_64()
+    with path.open("rb") as file:
+        while block := file.read(1 << 18):
+            digest.update(block)
+    return digest.hexdigest()

@@ -1,86 +1,72 @@
 """Text to a pretrained model's token vectors."""
 
 import json
-import math
-import unicodedata
-from collections.abc import Callable
-from typing import NamedTuple
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders.cache import exported
-from l2pg.encoders.runtime import OnnxRuntime
-from l2pg.encoders.spec import EncoderSpec
-from l2pg.errors import EncoderError
-
-
-class _Token(NamedTuple):
-    id: int
-    span: Span | None
+from l2pg.encoders.cache import make_once, verified
+from l2pg.encoders.runtime import Runtime
+from l2pg.encoders.spec import MAX_TOKENS, EncoderSpec
+from l2pg.encoders.windows import WindowReader
+from l2pg.errors import InputError
 
 
 class FrozenEncoder:
-    """Reads a long text whole, in even windows that each repeat the prefix and end marks."""
+    """The weights and the embedding table are each checked and loaded when first needed."""
 
     def __init__(self, spec: EncoderSpec, device: str = "cpu") -> None:
-        folder = exported(spec)
-        self._prefix = spec.prefix
-        self._run: Callable[[list[int]], Array]
-        try:
-            facts = json.loads((folder / "export.json").read_text())
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            if device == "cpu":
-                self._run = OnnxRuntime(folder / "model.onnx")
-        except Exception as error:  # Both libraries raise bare exceptions.
-            raise EncoderError(
-                f"The encoder in {folder} is damaged. Delete that folder; it will be made again."
-            ) from error
-        if device != "cpu":
-            from l2pg.encoders.cuda import TorchRuntime
+        self._folder = make_once(spec, _convert)
+        self._device = device
+        facts = json.loads(verified(self._folder / "encoder.json").read_bytes())
+        self.dimensions: int = facts["dimensions"]
+        self._precision: str = facts["precision"]
+        self._reader = WindowReader(
+            verified(self._folder / "tokenizer.json"),
+            spec.prefix,
+            min(spec.window, facts["positions"]),
+            facts["unknown"],
+        )
+        self._loading = threading.Lock()
+        self._embeddings: Array | None = None
+        # By process id: a forked child inherits a runtime, but not the threads that serve it.
+        self._runtimes: dict[int, Runtime] = {}
 
-            self._run = TorchRuntime(spec, device)
-        self._window = min(spec.window, facts["positions"])
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a review is only text.
-        self._unknown = {self._tokenizer.token_to_id(mark) for mark in ("[UNK]", "<unk>")}
+    def windows(self, texts: Sequence[str]) -> list[list[Array]]:
+        return self._reader.windows(texts)
+
+    def spans(self, text: str) -> list[Span | None]:
+        return self._reader.spans(text)
+
+    def run(self, ids: Array) -> Array:
+        """Ids of shape (n, length) to float32 vectors of shape (n, length, dimensions)."""
+        with self._loading:
+            if os.getpid() not in self._runtimes:
+                for name in ("model.bin", "config.json", "vocabulary.json"):
+                    verified(self._folder / name)
+                self._runtimes[os.getpid()] = Runtime(self._folder, self._precision, self._device)
+        return self._runtimes[os.getpid()](ids)
+
+    def embeddings(self) -> Array:
+        """The model's word embeddings, of shape (vocabulary, dimensions), mapped from disk."""
+        with self._loading:
+            if self._embeddings is None:
+                path = verified(self._folder / "embeddings.npy")
+                self._embeddings = np.asarray(np.load(path, mmap_mode="r"))
+            return self._embeddings
 
     def encode(self, text: str) -> Array:
         """One row per token. Half precision, so that a large file's vectors fit in memory."""
-        windows = [self._run([token.id for token in window]) for window in self._windows(text)]
-        return np.concatenate(windows, dtype=np.float16)
+        if not (windows := self.windows([text])[0]):
+            raise InputError(f"A text holds more than {MAX_TOKENS:,} tokens.")
+        return np.concatenate([self.run(ids[None])[0] for ids in windows], dtype=np.float16)
 
-    def spans(self, text: str) -> list[Span | None]:
-        return [token.span for window in self._windows(text) for token in window]
 
-    def _windows(self, text: str) -> list[list[_Token]]:
-        shift = len(self._prefix)
-        # Lone surrogates, which JSON can carry, are not text to the tokenizer.
-        encoding = self._tokenizer.encode(self._prefix + text.encode(errors="replace").decode())
-        lead: list[_Token] = []
-        body: list[_Token] = []
-        tail: list[_Token] = []
-        for token_id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            span = (max(start - shift, 0), end - shift)
-            if end <= shift:
-                (tail if body else lead).append(_Token(token_id, None))
-            elif token_id in self._unknown:
-                spelled = self._spell_symbols(text[span[0] : span[1]])
-                body.extend(_Token(part, span) for part in spelled or [token_id])
-            else:
-                body.append(_Token(token_id, span))
-        room = self._window - len(lead) - len(tail)
-        count = max(1, math.ceil(len(body) / room))
-        size = math.ceil(len(body) / count)
-        return [lead + body[i * size : (i + 1) * size] + tail for i in range(count)]
+def _convert(spec: EncoderSpec, target: Path) -> None:
+    from l2pg.encoders.conversion import convert
 
-    def _spell_symbols(self, piece: str) -> list[int]:
-        """Most vocabularies lack emoji, but hold the words of their Unicode names."""
-        words = "".join(
-            f" {unicodedata.name(char, '').lower()} "
-            if unicodedata.category(char) == "So"
-            else char
-            for char in piece.encode(errors="replace").decode()
-        )
-        ids: list[int] = self._tokenizer.encode(words, add_special_tokens=False).ids
-        return ids
+    convert(spec, target)

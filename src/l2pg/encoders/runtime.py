@@ -1,38 +1,59 @@
-"""Run an exported encoder with ONNX Runtime."""
+"""Run a converted encoder with CTranslate2."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.errors import EncoderError, InputError, option
+from l2pg.parallel import thread_count
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
-
-import onnxruntime
+BATCH_TOKENS = 512
 
 
-class OnnxRuntime:
-    """One unpadded text per single-threaded call.
+def check_device(device: str) -> None:
+    if device == "cuda":
+        import ctranslate2
 
-    Dynamic quantisation takes its scales from the whole input, so batching or padding would
-    make a text's vectors depend on its neighbours. Callers get their speed from threads.
-    """
+        if not ctranslate2.get_cuda_device_count():
+            raise EncoderError(
+                f"There is no GPU that CUDA can use. Leave out {option('device', 'cuda')}."
+            )
+    elif device != "cpu":
+        raise InputError(f"There is no device '{device}'. Choose cpu or cuda.")
 
-    def __init__(self, graph: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # It would keep one plan for each length seen.
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            graph,
-            options,
-            providers=["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # See `graph.unfuse_layer_norms`.
+
+class Runtime:
+    """One copy of the weights, for single-threaded calls from as many threads as we use."""
+
+    def __init__(self, folder: Path, precision: str, device: str = "cpu") -> None:
+        import ctranslate2
+
+        check_device(device)
+        # Integer sums are exact, and each token has its own scale, so a batch changes no bit.
+        # Float products round by the shape of the batch, so they take one row at a time.
+        self._batches = precision == "int8" and device == "cpu"
+        self._model = ctranslate2.Encoder(
+            str(folder),
+            device,
+            compute_type="int8_float32" if self._batches else "float32",
+            inter_threads=thread_count() if device == "cpu" else 1,
+            intra_threads=1,
+            max_queued_batches=-1,
         )
 
-    def __call__(self, ids: list[int]) -> Array:
-        batch = np.array([ids], dtype=np.int64)
-        inputs = {"input_ids": batch, "attention_mask": np.ones_like(batch)}
-        vectors: Array = self._session.run(None, inputs)[0][0]
-        return vectors
+    def __call__(self, ids: Array) -> Array:
+        if self._batches:
+            return self._forward(ids)
+        return np.concatenate([self._forward(row[None]) for row in ids])
+
+    def _forward(self, ids: Array) -> Array:
+        import ctranslate2
+
+        try:
+            vectors = self._model.forward_batch(ids.tolist()).last_hidden_state
+        except RuntimeError as error:  # Such as a GPU without its libraries, or out of memory.
+            raise EncoderError(f"The encoder cannot run: {error}") from error
+        if vectors.device != "cpu":
+            vectors = vectors.to_device(ctranslate2.Device.cpu)
+        return np.asarray(vectors)

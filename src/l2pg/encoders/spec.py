@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MAX_TOKENS = 300_000  # In one text.
+
 
 @dataclass(frozen=True)
 class EncoderSpec:

@@ -2,18 +2,26 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from l2pg.arrays import Array, Span
+from l2pg.encoders.spec import MAX_TOKENS
+
+Word = tuple[str, Span]
 
 _WORD = re.compile(r"\w+(?=n['’]t\b)|n['’]t\b|\w+|[^\w\s]", re.IGNORECASE)
 
 
-def split_words(text: str) -> list[tuple[str, Span]]:
+def split_words(text: str) -> list[Word]:
     """Lower-case words and marks, each with its place. "don't" gives "do" and "n't"."""
-    return [(match[0].lower().replace("’", "'"), match.span()) for match in _WORD.finditer(text)]
+    return list(_find_words(text))
+
+
+def _find_words(text: str) -> Iterator[Word]:
+    return ((match[0].lower().replace("’", "'"), match.span()) for match in _WORD.finditer(text))
 
 
 def hash_words(words: Iterable[str]) -> Array:
@@ -22,10 +30,25 @@ def hash_words(words: Iterable[str]) -> Array:
 
 
 class WordEncoder:
-    """Every word and mark, in order."""
+    """Every word and mark, in order, in one window."""
 
-    def encode(self, text: str) -> Array:
-        return hash_words(word for word, _ in split_words(text))
+    def windows(self, texts: Sequence[str]) -> list[list[Array]]:
+        read = map(self._read, texts)
+        return [[] if words is None else [hash_words(word for word, _ in words)] for words in read]
+
+    def run(self, ids: Array) -> Array:
+        return ids
 
     def spans(self, text: str) -> list[Span | None]:
-        return [span for _, span in split_words(text)]
+        return [span for _, span in self._read(text) or []]
+
+    def encode(self, text: str) -> Array:
+        return hash_words(word for word, _ in self._read(text) or [])
+
+    def _read(self, text: str) -> list[Word] | None:
+        """None for a text that is too long."""
+        words = list(islice(_find_words(text), MAX_TOKENS + 1))
+        return self._features(words) if len(words) <= MAX_TOKENS else None
+
+    def _features(self, words: list[Word]) -> list[Word]:
+        return words
