@@ -11,7 +11,7 @@ from itertools import count
 
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, Security
 from support import files, reviews, write_csv
 
 from l2pg.batch import cluster
@@ -47,6 +47,20 @@ def test_everything_listens_on_loopback_and_nothing_spills(client):
         sockets = psutil.Process(pid).net_connections()
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
     assert {kind for _, kind in workers.values()} == {dict}
+
+
+def test_only_a_client_with_the_certificate_is_let_in(address, client):
+    stranger, trusted = Security.temporary(), client.security.tls_ca_file
+    attempts = [
+        (address, {"security": stranger}),
+        (address.replace("tls:", "tcp:"), {}),
+    ]
+    stranger.tls_ca_file = trusted  # So that it is the cluster that refuses.
+    for target, options in attempts:
+        with pytest.raises(OSError, match=r"Timed out|closed"):
+            Client(target, timeout=0.5, set_as_default=False, **options)
+    listeners = client.run(lambda dask_worker: [dask_worker.address, dask_worker.nanny])
+    assert all(each.startswith("tls://") for pair in listeners.values() for each in pair)
 
 
 def test_results_equal_those_of_one_process(predict, address, tmp_path):
@@ -136,7 +150,7 @@ def test_a_worker_without_the_right_packages_is_named(address, monkeypatch):
         list(map_on_cluster(address, lambda name, _: __import__(name), "absent_package", [1]))
     here = os.getpid()
     monkeypatch.setattr(cluster, "version", lambda _: "2.0" if os.getpid() == here else "1.0")
-    with pytest.raises(ClusterError, match=r"worker at tcp.*does not have l2pg 2\.0"):
+    with pytest.raises(ClusterError, match=r"worker at tls.*does not have l2pg 2\.0"):
         list(map_on_cluster(address, operator.add, 1, [1]))
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, TypeVar
 
-from l2pg.errors import InputError, require_extra
+from l2pg.errors import InputError, option, require_extra
 from l2pg.parallel import thread_count
 
 require_extra("dask", "distributed")
@@ -85,7 +85,8 @@ def _connect(address: str) -> Iterator[Any]:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise ClusterError(
                 f"Cannot reach a Dask scheduler at '{address}' ({error}). Give an address such as "
-                "tcp://HOST:8786 and check that it is running, or use --scheduler local."
+                "tcp://HOST:8786 and check that it is running, or use "
+                f"{option('scheduler', 'local')}."
             ) from error
         for log in map(logging.getLogger, ("distributed.client", "distributed.batched")):
             log.addFilter(_not_disconnection)

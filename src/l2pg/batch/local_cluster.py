@@ -1,4 +1,4 @@
-"""A Dask cluster on this machine, which other machines cannot reach and which writes no data."""
+"""A Dask cluster on this machine, which only this process can use and which writes no data."""
 
 import logging
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from typing import Any
 
 import dask.config
 import distributed
+
+from l2pg.errors import require_extra
 
 _LOOPBACK = "127.0.0.1"
 _SETTINGS = {
@@ -23,16 +25,29 @@ _SETTINGS = {
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[str]:
-    """Start single-threaded worker processes, and give their scheduler's address."""
+    """Start single-threaded worker processes, and give their scheduler's address.
+
+    Every connection needs a certificate that is made for this cluster. While the cluster runs,
+    the Dask clients of this process hold it.
+    """
+    require_extra("dask", "cryptography")
     start: Any = distributed.LocalCluster
+    security = distributed.Security.temporary()  # type: ignore[no-untyped-call]
+    credentials = {
+        "distributed.comm.tls.ca-file": security.tls_ca_file,
+        "distributed.comm.tls.client.cert": security.tls_client_cert,
+        "distributed.comm.tls.client.key": security.tls_client_key,
+    }
     with (
-        dask.config.set(_SETTINGS),
+        dask.config.set(_SETTINGS | credentials),
         start(
             n_workers=workers,
             threads_per_worker=1,
             processes=True,
             env={"L2PG_THREADS": "1"},
             host=_LOOPBACK,
+            protocol="tls://",
+            security=security,
             dashboard_address=None,
             # Left to itself, the scheduler would still listen for HTTP on every interface.
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
