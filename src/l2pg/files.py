@@ -5,9 +5,12 @@ belongs in a `private_folder`.
 """
 
 import errno
+import hashlib
 import os
 import re
+import shutil
 import stat
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,6 +39,18 @@ def local_path(value: str | os.PathLike[str]) -> Path:
     return path  # Such as ~notes.csv, which names no user.
 
 
+def cache_folder() -> Path:
+    try:
+        return local_path(os.environ.get("L2PG_CACHE") or Path.home() / ".cache" / "l2pg")
+    except RuntimeError:
+        raise InputError("There is no home folder for the cache. Set L2PG_CACHE.") from None
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def private_folder(path: Path) -> None:
     """Create a folder and its missing parents, owner-only. One that exists is left as it is."""
     if not path.parent.exists() and path.parent != path:
@@ -43,13 +58,41 @@ def private_folder(path: Path) -> None:
     path.mkdir(mode=0o700, exist_ok=True)
 
 
+def folder_like(path: Path, source: Path) -> None:
+    """Create a folder or take the one that is there, and let nobody in who cannot see `source`."""
+    path.mkdir(mode=source.stat().st_mode & 0o777 | 0o700, parents=True, exist_ok=True)
+    mode, allowed = stat.S_IMODE(path.stat().st_mode), _allowed(path, [source])
+    if mode & ~allowed & 0o055:
+        path.chmod(mode & (allowed | 0o7000))
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A private folder for a library's working files. Those that killed runs left are deleted."""
+    from filelock import FileLock
+
+    for old in parent.glob(f"{_DRAFT_PREFIX}*.scratch"):
+        with suppress(OSError):  # It is another user's, or its run still holds the lock.
+            if not old.is_symlink() and any(path.name != "lock" for path in old.iterdir()):
+                with FileLock(old / "lock", blocking=False):
+                    pass
+                shutil.rmtree(old)
+    with (
+        tempfile.TemporaryDirectory(".scratch", _DRAFT_PREFIX, parent) as folder,
+        FileLock(Path(folder, "lock")),
+    ):
+        yield Path(folder)
+
+
 def is_draft(path: Path) -> bool:
     """Whether this is an unfinished write, such as a kill can leave behind."""
     return path.name.startswith(_DRAFT_PREFIX)
 
 
-def write_whole(destination: Path, data: bytes, *, private: bool = False) -> None:
-    with replacing(destination, private=private) as stream:
+def write_whole(
+    destination: Path, data: bytes, *, private: bool = False, source: Path | None = None
+) -> None:
+    with replacing(destination, private=private, source=source) as stream:
         stream.write(data)
 
 

@@ -4,12 +4,12 @@ import functools
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
-from l2pg.cli.common import notice
-from l2pg.errors import L2PGError, called_from
+from l2pg.cli.process import explaining_faults, mend_streams, unwinding_on_signals
+from l2pg.errors import called_from
 from l2pg.progress import tracking
 
 COMMANDS = (
@@ -26,21 +26,34 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"l2pg {version('l2pg')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """The options that come before a command."""
+
+
 def _as_command(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def command(**options: Any) -> None:
         bars = import_module("l2pg.cli.bars").Bars() if sys.stderr.isatty() else None
-        try:
-            with called_from("shell"), tracking(bars):
+        with explaining_faults(), called_from("shell"), tracking(bars):
+            try:
                 function(**options)
-        except L2PGError as error:
-            if bars:
-                bars.stop()
-            notice(f"Error: {error}")
-            raise typer.Exit(2) from None
-        finally:
-            if bars:
-                bars.stop()
+            finally:
+                if bars:
+                    bars.stop()
 
     return command
 
@@ -50,4 +63,6 @@ for _name in COMMANDS:
 
 
 def main() -> None:
-    app(prog_name="l2pg")
+    mend_streams()
+    with unwinding_on_signals(), explaining_faults():  # Printing the help can fail too.
+        app(prog_name="l2pg")
