@@ -1,6 +1,8 @@
 """`predict` in one process: streaming a file, and resuming a folder of parts."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +13,7 @@ import pytest
 from filelock import FileLock
 from support import files, reviews, write_csv
 
-from l2pg.batch import scoring
+from l2pg.batch import receipts, scoring
 from l2pg.store import disk
 
 
@@ -79,7 +81,7 @@ def test_a_rerun_skips_only_what_is_unchanged(skipped, parts, store, tmp_path):
     write_csv(parts / "a.csv", reviews("film", 5, seed=1)[0])
     assert skipped() == 2
     good = (tmp_path / "out" / "b.csv").read_bytes()
-    (tmp_path / "out" / "b.csv").write_bytes(good[:50])
+    (tmp_path / "out" / "b.csv").unlink()
     assert skipped() == 2
     assert (tmp_path / "out" / "b.csv").read_bytes() == good
     for options in (["--explain"], ["--text", "text"], ["--domain", "hotels"]):
@@ -88,13 +90,97 @@ def test_a_rerun_skips_only_what_is_unchanged(skipped, parts, store, tmp_path):
     assert skipped("--domain", "hotels") == 0
 
 
-def test_the_output_of_a_removed_part_and_a_killed_runs_draft_go(skipped, parts, tmp_path):
+def test_a_killed_runs_drafts_go(skipped, tmp_path):
+    skipped()
+    (tmp_path / "out" / ".l2pg-killed").mkdir()
+    for name in (".l2pg-killed/sheet", "year=2025/.l2pg-killed.draft"):
+        (tmp_path / "out" / name).write_text("half")
+    assert skipped() == 3
+    assert names(tmp_path / "out") == {"a.csv", "b.csv", "year=2025/c.parquet", "_SUCCESS"}
+
+
+@pytest.mark.parametrize("part", ["a.csv", "new.csv"])
+def test_the_results_of_another_input_stay(skipped, predict, parts, tmp_path, part):
+    skipped()
+    february = shutil.copytree(parts, tmp_path / "february")
+    (february / "a.csv").unlink()
+    write_csv(february / part, reviews("film", 5, seed=1)[0])
+    before = files(tmp_path / "out")
+    assert "an input that is not in" in predict(february, "-o", "out", code=2).stderr
+    assert files(tmp_path / "out") == before
+
+
+def test_the_results_of_a_deleted_input_stay_until_the_user_deletes_them(
+    skipped, predict, parts, tmp_path
+):
     skipped()
     (parts / "b.csv").unlink()
-    (tmp_path / "out" / ".l2pg-killed").mkdir()
-    (tmp_path / "out" / ".l2pg-killed" / "draft").write_text("half")
+    assert "b.csv holds the results" in predict(parts, "-o", "out", code=2).stderr
+    (tmp_path / "out" / "b.csv").unlink()
     assert skipped() == 2
-    assert names(tmp_path / "out") == {"a.csv", "year=2025/c.parquet", "_SUCCESS"}
+
+
+def test_an_input_may_be_moved_and_its_parts_renamed(skipped, predict, parts, tmp_path):
+    skipped()
+    (parts / "b.csv").rename(parts / "d.csv")
+    predict(parts.rename(tmp_path / "moved"), "-o", "out", "--explain")
+    assert names(tmp_path / "out") == {"a.csv", "d.csv", "year=2025/c.parquet", "_SUCCESS"}
+
+
+@pytest.mark.parametrize("options", [[], ["--explain"]])
+def test_an_edited_part_stays(skipped, predict, parts, tmp_path, options):
+    skipped()
+    with (tmp_path / "out" / "b.csv").open("a") as part:
+        part.write("my own row\n")
+    before = files(tmp_path / "out")
+    assert "b.csv has changed" in predict(parts, "-o", "out", *options, code=2).stderr
+    assert files(tmp_path / "out") == before
+
+
+def test_a_read_only_part_stays(skipped, predict, parts, tmp_path):
+    skipped()
+    (tmp_path / "out" / "b.csv").chmod(0o444)
+    assert skipped() == 3
+    assert "read-only" in predict(parts, "-o", "out", "--explain", code=2).stderr
+
+
+def test_a_part_whose_receipt_was_cut_short_is_redone_unless_edited(
+    skipped, predict, parts, tmp_path
+):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(receipts.OutputFolder, "record", lambda *_: sys.exit(9))
+        predict(parts, "-o", "out", code=9)
+        predict(parts, "-o", "edited", code=9)
+    assert skipped() == 0
+    (tmp_path / "edited" / "a.csv").write_text("mine")
+    assert "a.csv has changed" in predict(parts, "-o", "edited", code=2).stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+@pytest.mark.parametrize("exists", [False, True])
+def test_nothing_is_more_open_than_its_input(skipped, parts, tmp_path, exists):
+    out = tmp_path / "out"
+    if exists:
+        out.mkdir(0o755)
+    for path, mode in ((parts, 0o750), (parts / "year=2025", 0o700), (parts / "a.csv", 0o600)):
+        path.chmod(mode)
+    skipped()
+    for name in ("", ".l2pg", "_SUCCESS"):
+        assert not (out / name).stat().st_mode & 0o007
+    for name in ("a.csv", "year=2025", ".l2pg/a.csv.json", ".l2pg/year=2025"):
+        assert not (out / name).stat().st_mode & 0o077
+
+
+def test_an_unreadable_subfolder_is_not_passed_over(predict, parts, monkeypatch):
+    real = os.scandir
+
+    def scandir(path):
+        if str(path).endswith("year=2025"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert "year=2025: Permission denied" in predict(parts, "-o", "out", code=2).stderr
 
 
 def test_a_broken_run_leaves_nothing_stale_and_is_resumed(skipped, predict, parts, tmp_path):
@@ -131,6 +217,8 @@ def test_a_refusal_costs_no_earlier_result(skipped, predict, parts, tmp_path):
         (["-o", "."], "overlaps the input"),
         (["-o", "mine"], "did not write"),
         (["-o", "mine/a.csv"], "Cannot write"),
+        (["-o", "store/scored"], "in a store's folder"),
+        (["-o", "s3://bucket/scored"], "is a URL"),
     ],
 )
 def test_inputs_and_other_peoples_files_are_safe(predict, parts, tmp_path, output, message):

@@ -81,8 +81,8 @@ def test_only_the_first_mistakes_and_their_beginnings_are_quoted(tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("in.html", "would replace the input"),
-        ("link.html", "would replace the input"),
+        ("in.html", "is the input"),
+        ("link.html", "is the input"),
         ("out.csv", "end its name with .html"),
         ("missing/out.html", "a folder that exists"),
     ],
@@ -98,7 +98,7 @@ def test_a_bad_destination_is_refused_before_any_work(run, name, message):
 def test_redirected_input_is_not_replaced(tmp_path, monkeypatch):
     with write_csv(tmp_path / "in.html", ["good"]).open() as file:
         monkeypatch.setattr(sys, "stdin", file)
-        with pytest.raises(InputError, match="would replace the input"):
+        with pytest.raises(InputError, match="is the input"):
             check_destination(tmp_path / "in.html", "-")
 
 
@@ -106,8 +106,9 @@ def test_a_full_disk_leaves_the_old_report_and_nothing_else(tmp_path, monkeypatc
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (tmp_path / "out.html").write_text("old")
+    write_report(tmp_path / "out.html", evaluation(), source="-")
+    old = (tmp_path / "out.html").read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
         write_report(tmp_path / "out.html", evaluation(["good"]), source="-")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [old]

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from l2pg.batch.receipts import checksum, open_folder, visible_files
+from l2pg.batch.receipts import Origin, open_folder, visible_files
 from l2pg.batch.scoring import Job, Piece, Written, read_batches, scoring, write_next
-from l2pg.errors import InputError
+from l2pg.errors import InputError, option
+from l2pg.files import checksum, local_path
 from l2pg.progress import track
 from l2pg.tables import open_texts
+from l2pg.tables.destination import refuse_store
 
 _SUFFIXES = (".csv", ".tsv", ".parquet")
 
@@ -26,6 +28,8 @@ def predict_folder(
     job: Job, source: Path, destination: Path, *, scheduler: str | None = None
 ) -> WrittenFolder:
     """Write each part under its own name, in its own format."""
+    source, destination = local_path(source), local_path(destination)
+    refuse_store(destination)
     files = visible_files(source)
     # Spark writes an empty partition as a file of no bytes.
     names = [n for n in files if n.suffix.lower() in _SUFFIXES and (source / n).stat().st_size]
@@ -34,15 +38,15 @@ def predict_folder(
     _keep_apart(source, names, destination)
     origins = _survey(job, source, names)
 
-    with open_folder(destination) as output:
-        done = {name: found for name in names if (found := output.finished(name, origins[name]))}
+    with open_folder(destination, source, origins) as output:
+        done = output.finished()
         left = [name for name in names if name not in done]
         # One stream for all the parts, so that small ones do not leave workers idle.
         with scoring(job, _read_parts(job, source, left), scheduler) as scored:
             output.keep_only(done)
             for name in track(left, "Parts", len(left)):
                 done[name] = write_next(job, scored, output.claim(name))
-                output.record(name, origins[name], done[name])
+                output.record(name, done[name])
         output.mark_complete()
 
     notices = _merge_notices(done)
@@ -60,23 +64,23 @@ def _keep_apart(source: Path, names: list[Path], destination: Path) -> None:
     nested = target.is_relative_to(inputs[0]) or any(path.is_relative_to(target) for path in inputs)
     if nested or outputs.intersection(inputs):
         raise InputError(
-            f"{destination} overlaps the input, which is never changed. Give -o another folder."
+            f"{destination} overlaps the input, which is never changed. Choose another folder."
         )
 
 
-def _survey(job: Job, source: Path, names: list[Path]) -> dict[Path, str]:
+def _survey(job: Job, source: Path, names: list[Path]) -> dict[Path, Origin]:
     """Check that the parts are read alike, and give all that each one's output depends on."""
     fingerprint, origins = job.fingerprint(), {}
     guesses: dict[str, Path] = {}
     for name in track(names, "Checking parts", len(names)):
         with _naming(name), open_texts(source / name, job.options) as table:
             guesses.setdefault(table.text_columns[0], name)
-            origins[name] = f"{fingerprint} {checksum(source / name)}"
+            origins[name] = Origin(fingerprint, checksum(source / name))
     if len(guesses) > 1 and not job.options.text:
         one, other, *_ = guesses.values()
         raise InputError(
             f"The reviews seem to be in different columns in {one} and {other}. Name the column "
-            "with --text."
+            f"with {option('text')}."
         )
     return origins
 

@@ -24,6 +24,7 @@ from l2pg.cli.table_options import (
     read_options,
 )
 from l2pg.tables import open_output, open_texts
+from l2pg.tables.output import check_output
 
 
 def suggest(
@@ -41,6 +42,7 @@ def suggest(
     as_json: JsonOption = False,
 ) -> None:
     """Pick the reviews most worth labelling, and write them with an empty label column."""
+    check_output(output, file)
     opened = store_or_starter(store, domain, device)
     with open_texts(file, read_options(text, label, label_map, sheet)) as table:
         batches = list(table.batches(4096))

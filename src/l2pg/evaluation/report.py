@@ -1,8 +1,5 @@
 """An evaluation as one HTML page that needs no other file."""
 
-import os
-import sys
-from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +9,9 @@ from jinja2 import Environment, StrictUndefined
 from l2pg.errors import InputError
 from l2pg.evaluation.evaluation import Evaluation
 from l2pg.evaluation.metrics import BINS
-from l2pg.tables.output import replacing
+from l2pg.files import local_path
+from l2pg.tables.destination import check_destination as check_file
+from l2pg.tables.destination import open_destination
 
 MAX_MISTAKES = 25
 MAX_CHARACTERS = 1_000  # Shown of each review.
@@ -28,16 +27,9 @@ class _Bin(NamedTuple):
 
 def check_destination(destination: Path, source: str) -> None:
     """Refuse before the scoring, which may take long. `source` is a path, or - for stdin."""
-    if destination.suffix.lower() not in (".html", ".htm"):
+    if local_path(destination).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so end its name with .html: {destination}.")
-    if not destination.parent.is_dir() or (destination.exists() and not destination.is_file()):
-        raise InputError(f"Cannot write {destination}. Name a file in a folder that exists.")
-    same = False
-    with suppress(OSError, ValueError):  # The report may be new, and stdin need not be a file.
-        read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
-        same = os.path.samestat(read, destination.stat())
-    if same:
-        raise InputError(f"The report would replace the input, {destination}. Choose another name.")
+    check_file(destination, source)
 
 
 def write_report(
@@ -64,5 +56,5 @@ def write_report(
         mistake_count=len(evaluation.mistakes),
         max_characters=MAX_CHARACTERS,
     )
-    with replacing(destination) as (stream, _):
+    with open_destination(destination, source) as stream:
         stream.write(page.encode(errors="replace"))  # A file's name need not be valid Unicode.

@@ -1,16 +1,15 @@
 """Write a table's rows with added columns, whole or not at all."""
 
-import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from l2pg.errors import InputError
+from l2pg.files import local_path, scratch_folder
+from l2pg.tables.destination import check_destination, open_destination
 from l2pg.tables.names import free_name
 from l2pg.tables.table import TextTable
 from l2pg.tables.text_writers import WriteRows, write_csv, write_json
@@ -30,6 +29,12 @@ class Writer:
     ) -> None:
         """Write each row's original cells, followed by its added ones."""
         self._write([[*row, *added] for row, added in zip(rows, added_rows, strict=True)])
+
+
+def check_output(destination: Path | None, source: str | Path) -> None:
+    """Refuse at once what `open_output` would refuse later. `source` is a path, or - for stdin."""
+    if destination is not None:
+        check_destination(_table_path(destination), source)
 
 
 @contextmanager
@@ -54,60 +59,28 @@ def open_output(
             yield Writer(list(kinds), write)
         return
 
-    _check_destination(destination, table)
-    with (
-        replacing(destination) as (stream, scratch),
-        _format(destination.suffix.lower(), stream, scratch, table, kinds) as write,
-    ):
+    path = _table_path(destination)
+    with open_destination(path, table.path or "-") as stream, ExitStack() as stack:
+        write = stack.enter_context(_format(path, stream, stack, table, kinds))
         yield Writer(list(kinds), write)
 
 
-def _check_destination(destination: Path, table: TextTable) -> None:
-    if destination.suffix.lower() not in _SUFFIXES:
-        raise InputError(
-            f"The extension of {destination} must give its format: {', '.join(_SUFFIXES)}."
-        )
-    if not destination.exists():
-        return
-    if not destination.is_file():
-        raise InputError(f"{destination} is not a plain file. Choose another name.")
-    same = False
-    with suppress(OSError, ValueError):  # Standard input need not be a file.
-        source = table.path.stat() if table.path else os.fstat(sys.stdin.fileno())
-        same = os.path.samestat(source, destination.stat())
-    if same:
-        raise InputError(f"{destination} is the input, and is never replaced. Choose another name.")
-
-
-@contextmanager
-def replacing(destination: Path) -> Iterator[tuple[IO[bytes], Path]]:
-    """Write in a private folder beside the destination, and move the result there at the end."""
-    target = destination.resolve()
-    try:
-        with tempfile.TemporaryDirectory(prefix=".l2pg-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as stream:
-                yield stream, Path(folder)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {destination}: {error.strerror or error}. Check that its folder exists "
-            "and has room, and that no other program has the file open."
-        ) from error
+def _table_path(destination: Path) -> Path:
+    path = local_path(destination)
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"The extension of {path} must give its format: {', '.join(_SUFFIXES)}.")
+    return path
 
 
 def _format(
-    suffix: str, stream: IO[bytes], scratch: Path, table: TextTable, added: Mapping[str, type]
+    path: Path, stream: IO[bytes], stack: ExitStack, table: TextTable, added: Mapping[str, type]
 ) -> AbstractContextManager[WriteRows]:
+    suffix = path.suffix.lower()
     columns = [*table.columns, *added]
     if suffix == ".xlsx":
         from l2pg.tables.xlsx_writer import write_xlsx
 
-        return write_xlsx(stream, columns, scratch)
+        return write_xlsx(stream, columns, stack.enter_context(scratch_folder(path.parent)))
     if suffix == ".parquet":
         from l2pg.tables.parquet_writer import write_parquet
 
