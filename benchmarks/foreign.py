@@ -1,0 +1,66 @@
+"""How often `is_foreign` catches other languages, how often it flags English, and what it costs.
+
+    python benchmarks/foreign.py SENTENCES10_FOLDER MIX16_FOLDER EXPORT.csv ...
+
+Each argument is a benchmark's folder or one labelled file, in English. Of a folder, only the test
+rows are used if it has any. The foreign texts are the model-written test part of `languages.tsv`.
+"""
+
+import argparse
+import csv
+from pathlib import Path
+
+from measure import print_result, seconds
+
+from l2pg.bench.data import load_folder
+from l2pg.data.language import is_foreign
+from l2pg.tables import read_labelled
+
+UNSPACED = {"ja", "zh"}  # A word of these languages is counted as two letters.
+
+
+def words_in(text: str, language: str) -> float:
+    if language in UNSPACED:
+        return sum(map(str.isalpha, text)) / 2
+    return sum(any(map(str.isalpha, word)) for word in text.split())
+
+
+def measure(texts: list[str]) -> dict[str, float]:
+    flagged = sum(map(is_foreign, texts))
+    return {
+        "texts": len(texts),
+        "flagged": flagged,
+        "percent": 100 * flagged / len(texts),
+        "microseconds_each": 1e6 * seconds(lambda: list(map(is_foreign, texts))) / len(texts),
+    }
+
+
+def foreign_groups() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    with Path(__file__).with_name("languages.tsv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            words = words_in(row["text"], row["language"])
+            if row["part"] == "test":
+                names = ["three words or more", row["language"]] if words >= 3 else ["shorter"]
+                for name in names + ["three to five words"] * (3 <= words <= 5):
+                    groups.setdefault(name, []).append(row["text"])
+    return dict(sorted(groups.items()))
+
+
+def english_texts(path: Path) -> list[str]:
+    if path.is_file():
+        return read_labelled(path).texts
+    return [text for data in load_folder(path).values() for text in (data.test or data.train).texts]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("english", type=Path, nargs="+")
+    paths = parser.parse_args().english
+    print_result(
+        {
+            "load_seconds": seconds(lambda: is_foreign("Pésimo servicio")),
+            "foreign": {name: measure(texts) for name, texts in foreign_groups().items()},
+            "english": {path.name: measure(english_texts(path)) for path in paths},
+        }
+    )
