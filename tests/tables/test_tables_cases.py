@@ -1,31 +1,83 @@
 """Files as people saved them, and the clean one saved in other ways."""
 
 import csv
+import io
 import json
+from collections import Counter
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
 from table_samples import CASES, HEADER, LABELS, ROWS, TEXTS, as_csv, save
+from typer.testing import CliRunner
 
+from l2pg.cli import app
 from l2pg.errors import InputError
-from l2pg.tables import read_labelled
+from l2pg.tables import ReadOptions, check_file, read_labelled
+from l2pg.tables.decoding import decode
 
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
 DATA = Path(__file__).parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
 
 
+def run_check(path, *options):
+    return CliRunner().invoke(app, ["check", str(path), "--json", *options])
+
+
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
 def test_case(case):
+    result = run_check(CASES / case["file"], *case.get("options", ()))
     if "refused_naming" in case:
-        with pytest.raises(InputError, match=case["refused_naming"]):
-            read_labelled(CASES / case["file"])
+        assert (result.exit_code, case["refused_naming"] in result.stderr) == (2, True)
         return
-    found = read_labelled(CASES / case["file"])
-    report = found.to_json()
+    report = json.loads(result.stdout)
     assert all(report[key] == case[key] for key in ("rows", "labels", "first_text"))
-    said = " ".join(found.notices()) + repr(found) + json.dumps(found.mapping.to_json())
-    assert not any(text[:15] in said for text in found.texts if len(text) > 15)
+    assert case["first_text"][:15] not in result.stderr + json.dumps(report["label_map"])
+
+
+def outcome(path, case):
+    """Give the texts and labels, or None for a refusal."""
+    flags = dict(zip(*[iter(case.get("options", ()))] * 2, strict=True))
+    options = ReadOptions(label=flags.get("--label"), label_map=flags.get("--label-map"))
+    try:
+        found = check_file(path, options)
+    except InputError:
+        return None
+    assert not any(text[:15] in repr(found) for text in found.texts if len(text) > 15)
+    return found.rows, found.first_text, [text.split() for text in found.texts], found.labels
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in EXPECTED if not case["file"].endswith(("xlsx", "parquet", "gz", "zip"))],
+    ids=lambda case: case["file"],
+)
+def test_a_case_saved_another_way_reads_the_same(tmp_path, case):
+    source = CASES / case["file"]
+    text = "".join(decode(iter([source.read_bytes()]), Counter())).replace("\r\n", "\n")
+    forms = [text]
+    if source.suffix in (".csv", ".tsv"):
+        separator = max("\t;,", key=lambda mark: sum(mark in line for line in text.splitlines()))
+        rows = list(csv.reader(io.StringIO(text), delimiter=separator))
+        forms = [as_csv(rows, delimiter=other, lineterminator="\n") for other in ",;\t|"]
+    expected = outcome(source, case)
+    styles = [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-16"), ("\r\n", "cp1252")]
+    for form, (end, encoding) in product(forms, styles):
+        with suppress(UnicodeEncodeError):
+            path = save(tmp_path, form.replace("\n", end).encode(encoding), source.name)
+            assert outcome(path, case) == expected, (form[:40], end, encoding)
+
+
+def test_an_option_that_is_repeated_is_never_dropped():
+    for flag in ("--label", "--sheet"):
+        result = run_check(CASES / "out_of_five.xlsx", flag, "1", flag, "2")
+        assert (result.exit_code, f"{flag} is given 2 times" in result.stderr) == (2, True)
+    result = run_check(CASES / "one_and_two.csv", "--label-map", "1=neg", "--label-map", "2=pos")
+    assert json.loads(result.stdout)["label_map"] == {"1": "negative", "2": "positive"}
+    result = run_check(CASES / "one_and_two.csv", "--label-map", "1=neg", "--label-map", "1=pos")
+    assert "two classes" in result.stderr
 
 
 @needs_data
@@ -35,7 +87,7 @@ def test_case(case):
         ("imdb_labelled.txt", 1000, 500),
         ("alexa_reviews.csv", 3147, 2690),
         ("amazon_alexa.tsv", 3150, 2693),
-        ("reviews.train", 700, 392),
+        ("reviews.train", 700, 390),
     ],
 )
 def test_public_exports(name, rows, positive):

@@ -1,6 +1,6 @@
 """Rows, columns and sheets: what is chosen, what is counted and what is refused."""
 
-import gzip
+import bz2
 import json
 import subprocess
 import sys
@@ -132,7 +132,7 @@ def test_column_choice(tmp_path, columns, text, label):
 
 def test_equally_likely_labels_are_refused(tmp_path):
     path = save(tmp_path, by_column({"text": TEXTS, "food_rating": STARS, "room_rating": STARS}))
-    with pytest.raises(InputError, match=r"'food_rating', 'room_rating'\. Name one with --label"):
+    with pytest.raises(InputError, match=r"'food_rating', 'room_rating'\. Name one with `label`"):
         read_labelled(path)
     assert read_labelled(path, ReadOptions(label="ROOM_RATING")).labels == LABELS
 
@@ -140,7 +140,7 @@ def test_equally_likely_labels_are_refused(tmp_path):
 def test_text_option_joins_and_counts_columns():
     path = CASES / "two_texts.csv"
     assert read_all(path, text=("pros", "2"))[2][0] == f"{TEXTS[0]} {TEXTS[-1]}"
-    with pytest.raises(InputError, match=r"no column 'body'\. Give --text one of 'pros', 'cons'"):
+    with pytest.raises(InputError, match=r"no column 'body'\. Give `text` one of 'pros', 'cons'"):
         read_all(path, text=("body",))
 
 
@@ -148,7 +148,7 @@ def test_a_file_without_labels_can_be_checked_but_not_learned(tmp_path):
     path = save(tmp_path, "Lovely\nToo loud\n", "reviews.txt")
     report = check_file(path).to_json()
     assert (report["rows"], report["labels"], report["label_column"]) == (2, {}, None)
-    with pytest.raises(InputError, match="--label"):
+    with pytest.raises(InputError, match="`label`"):
         read_labelled(path)
 
 
@@ -161,7 +161,7 @@ def test_sheets(tmp_path):
     assert read_labelled(path).row_numbers[0] == 3
 
     path = save_workbook(tmp_path, May=[HEADER, *ROWS], June=[HEADER, *ROWS[:2]])
-    with pytest.raises(InputError, match=r"'May', 'June'\. Give --sheet"):
+    with pytest.raises(InputError, match=r"'May', 'June'\. Give `sheet`"):
         read_labelled(path)
     assert read_labelled(path, ReadOptions(sheet="june")).texts == TEXTS[:2]
     with pytest.raises(InputError, match="no sheet 'July'"):
@@ -209,7 +209,7 @@ def test_half_an_emoji_does_not_reach_the_model(tmp_path):
 WORKBOOK = (CASES / "out_of_five.xlsx").read_bytes()
 REFUSED = {
     "no rows": ("a.csv", b"\r\n,,\r\n"),
-    "compressed": ("a.csv.gz", gzip.compress(b"text\nFine")),
+    "compressed": ("a.csv.bz2", bz2.compress(b"text\nFine")),
     "old .* workbook": ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)),
     "web page": ("a.xls", b"<html><table><tr><td>text"),
     "not a text file": ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4),
@@ -218,7 +218,7 @@ REFUSED = {
     "Line 2 is not valid JSON": ("a.jsonl", b'{"text": "Fine"}\n{"text": "Cut of'),
     "several lists": ("a.json", b'{"may": [{"text": "a"}], "june": [{"text": "b"}]}'),
     "No column looks like reviews": ("a.csv", b"id,stars\n1,5\n2,4\n"),
-    "holds nested values": ("a.jsonl", b'{"review": {"body": "Fine"}, "stars": 5}\n'),
+    "holds nested values": ("a.jsonl", b'{"review": "Fine"}\n{"review": {"a": "Loud"}}\n'),
     "Line 2 does not start with __label__": ("a.txt", b"__label__1 Fine\nand more\n"),
     "limit is 1,000,000": ("a.csv", b'text,label\n"' + b"a" * 1_000_001 + b'",1\n'),
     "5,001 columns": ("a.csv", b"text" + b",a" * 5000 + b"\n" + b"Fine" + b",1" * 5000),
@@ -254,7 +254,7 @@ def test_what_cannot_be_opened(tmp_path, monkeypatch):
     for source, cause in [(tmp_path, "folder"), (tmp_path / "x", "Cannot open"), ("-", "pipe")]:
         with pytest.raises(InputError, match=cause):
             read_all(source)
-    with pytest.raises(InputError, match="--sheet is for XLSX"):
+    with pytest.raises(InputError, match="`sheet` is for XLSX"):
         read_all(CASES / "clean.csv", sheet="1")
 
 

@@ -4,14 +4,15 @@ from typing import Annotated
 
 import typer
 
+from l2pg.errors import InputError
 from l2pg.tables import ReadOptions
 
 FileArgument = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="CSV, TSV, XLSX, JSON, JSON Lines, Parquet, fastText or plain text. "
-        "Use - for standard input.",
+        help="CSV, TSV, XLSX, JSON, JSON Lines, Parquet, fastText or plain text, also in a gzip or "
+        "zip file. Use - for standard input.",
     ),
 ]
 TextOption = Annotated[
@@ -19,15 +20,18 @@ TextOption = Annotated[
     typer.Option(
         "--text",
         metavar="COLUMN",
-        help="The column of reviews, by name or number. Repeat it to join a title and a body.",
+        help="The column of reviews, by name, number or path (data.text). Repeat it to join a "
+        "title and a body.",
     ),
 ]
 LabelOption = Annotated[
-    str | None,
-    typer.Option("--label", metavar="COLUMN", help="The column of labels, by name or number."),
+    list[str] | None,
+    typer.Option(
+        "--label", metavar="COLUMN", help="The column of labels, by name, number or path."
+    ),
 ]
 LabelMapOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         "--label-map",
         metavar="MAP",
@@ -35,16 +39,24 @@ LabelMapOption = Annotated[
     ),
 ]
 SheetOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option("--sheet", metavar="SHEET", help="The workbook's sheet, by name or number."),
 ]
 
 
 def read_options(
     text: list[str] | None = None,
-    label: str | None = None,
-    label_map: str | None = None,
-    sheet: str | None = None,
+    label: list[str] | None = None,
+    label_map: list[str] | None = None,
+    sheet: list[str] | None = None,
 ) -> ReadOptions:
-    """Gather the options as Typer gives them."""
-    return ReadOptions(tuple(text or ()), label, label_map, sheet)
+    """Gather the options as Typer gives them. Repeats of `--label-map` add up."""
+    pairs = ",".join(part.rstrip(",; ") for part in label_map or () if part) or None
+    return ReadOptions(tuple(text or ()), _once(label, "--label"), pairs, _once(sheet, "--sheet"))
+
+
+def _once(values: list[str] | None, flag: str) -> str | None:
+    """These are lists only because Typer would otherwise keep the last value without a word."""
+    if values and len(set(values)) > 1:
+        raise InputError(f"{flag} is given {len(values)} times, and takes one value. Give it once.")
+    return values[0] if values else None

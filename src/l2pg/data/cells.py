@@ -13,6 +13,27 @@ MAX_TEXT_CHARACTERS = 1_000_000
 NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+# What a spreadsheet shows, and exports, where a formula has failed.
+ERROR_CELLS = frozenset(
+    {
+        "#N/A",
+        "#NAME?",
+        "#REF!",
+        "#VALUE!",
+        "#DIV/0!",
+        "#NUM!",
+        "#NULL!",
+        "#SPILL!",
+        "#CALC!",
+        "#ERROR!",
+    }
+)
+
+
+class LongNumber(str):
+    """A number as it was written, since a float would round it."""
 
 
 def is_missing(cell: object) -> bool:
@@ -20,15 +41,20 @@ def is_missing(cell: object) -> bool:
     return cell is None or type(cell).__name__ in ("NAType", "NaTType") or bool(cell != cell)
 
 
-def json_value(cell: object) -> object:
-    """Give the nearest value that JSON can hold."""
+def json_text(cell: object) -> str:
+    """Write a cell as JSON. What JSON has no type for becomes a string, and NaN becomes null."""
+    if isinstance(cell, str):
+        return cell if isinstance(cell, LongNumber) else _to_json(cell)
     if isinstance(cell, dict):
-        return {str(key): json_value(value) for key, value in cell.items()}
+        pairs = [f"{_to_json(str(key))}: {json_text(value)}" for key, value in cell.items()]
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(cell, list | tuple):
-        return [json_value(value) for value in cell]
-    if isinstance(cell, float):
-        return cell if math.isfinite(cell) else cell_text(cell) or None
-    return cell if cell is None or isinstance(cell, str | int) else cell_text(cell)
+        return "[" + ", ".join(map(json_text, cell)) + "]"
+    if isinstance(cell, float) and math.isfinite(cell):
+        return float.__repr__(cell)
+    if isinstance(cell, int):
+        return _to_json(cell)
+    return "null" if is_missing(cell) else _to_json(cell_text(cell))
 
 
 def cell_text(cell: object) -> str:
@@ -36,7 +62,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, dict | list | tuple):
-        return json.dumps(json_value(cell), ensure_ascii=False)
+        return json_text(cell)
     if is_missing(cell):
         return ""
     if isinstance(cell, bytes):

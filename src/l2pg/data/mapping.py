@@ -1,18 +1,26 @@
 """From the values in a label column to the three classes."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 from l2pg.data.cells import NUMBER, listed
 from l2pg.data.labels import SENTIMENT
-from l2pg.data.scales import NAMES, fitting_scales, label_key
-from l2pg.errors import InputError
+from l2pg.data.scales import NAMES, fitting_scales, label_key, point
+from l2pg.errors import InputError, option
 
 LabelMap = str | Mapping[Any, str]
+_Span = tuple[float, float]
 
-_EXAMPLE = "--label-map 'bad=negative,ok=neutral,good=positive'"
+_EXAMPLE = "bad=negative,ok=neutral,good=positive"
+# A value may hold either a comma or an equals sign, as "4,5" and ">=9" do.
+_PAIR = re.compile(r"(.+?)=([^=,;]+)(?:[,;]\s*|$)|.+", re.DOTALL)
+_RANGE = re.compile(r"(-?[0-9]+(?:[.,][0-9]+)?) ?- ?(-?[0-9]+(?:[.,][0-9]+)?)")
+_MOST_VALUES = 30  # With more distinct words than this, a column is hardly one of labels.
 
 
 @dataclass(frozen=True)
@@ -21,11 +29,30 @@ class LabelMapping:
 
     classes: dict[str, str] = field(default_factory=NAMES.copy)
 
+    @cached_property
+    def _ranges(self) -> list[tuple[_Span, str]]:
+        return [(span, name) for key, name in self.classes.items() if (span := _range(key))]
+
     def class_of(self, key: str) -> str | None:
         """Give the class of a value in `label_key` form. Class names always have one."""
+        if name := self.classes.get(key) or NAMES.get(key):
+            return name
         # "1 star" is the 1 of a scale that reaches 5, and not the 1 of 0/1.
-        bare = key.removesuffix(" stars") if "5" in self.classes else key
-        return self.classes.get(key) or self.classes.get(bare) or NAMES.get(key)
+        stars = key.endswith(" stars") and self.class_of("5")
+        bare = key.removesuffix(" stars") if stars else point(key)
+        if bare in self.classes or not NUMBER.fullmatch(bare):
+            return self.classes.get(bare)
+        return next((name for span, name in self._ranges if _meet(span, _span(bare))), None)
+
+    def overridden(self, given: Mapping[str, str]) -> "LabelMapping":
+        """Add the given values and ranges, in place of whatever their ranges overlap."""
+        ranges = list(filter(None, map(_range, given)))
+        kept = {
+            key: name
+            for key, name in self.classes.items()
+            if not any(_meet(span, _span(key)) for span in ranges)
+        }
+        return LabelMapping({**kept, **given})
 
     def describe(self) -> str:
         """Give the mapping on one line, such as "0 = negative; 1 = positive"."""
@@ -52,82 +79,123 @@ def parse_label_map(label_map: LabelMap | None) -> dict[str, str]:
     if not label_map:
         return {}
     if isinstance(label_map, str):
-        # A value may hold a comma, as "4,5" does. A class name cannot.
-        pair = r"([^=]+)=([^=,;]+)(?:[,;]\s*|$)"
-        if re.sub(pair, "", label_map):
-            raise InputError(f"--label-map takes value=class pairs, as in {_EXAMPLE}.")
-        pairs = re.findall(pair, label_map)
+        pairs = _PAIR.findall(label_map)
+        if ("", "") in pairs:
+            raise InputError(
+                f"{option('label_map')} takes value=class pairs, as in "
+                f"{option('label_map', _EXAMPLE)}."
+            )
     else:
         pairs = list(label_map.items())
+    named = [(label_key(value), _class_named(target)) for value, target in pairs]
     classes: dict[str, str] = {}
-    for value, target in pairs:
-        name = _class_named(target)
-        for key in _keys(label_key(value)):
+    for value, name in named:
+        for key in _keys(value):
             if classes.setdefault(key, name) != name:
-                raise InputError(f"--label-map gives {key!r} two classes. Give it one.")
+                raise InputError(f"{option('label_map')} gives {key!r} two classes. Give it one.")
+    spans = [(span, name) for key, name in named if (span := _span(key))]
+    for (first, one), (second, other) in combinations(spans, 2):
+        if one != other and _meet(first, second):
+            shared = max(first[0], second[0])
+            raise InputError(f"{option('label_map')} gives '{shared:g}' two classes. Give it one.")
     return classes
 
 
 def _keys(key: str) -> list[str]:
-    """Spell out a range. It also stands for itself, as surveys record answers such as "0-6"."""
+    """Spell out a range's whole numbers. Surveys also record the range itself, as in "0-6"."""
     span = re.fullmatch(r"([0-9]{1,3})-([0-9]{1,3})", key)
     return [*map(str, range(int(span[1]), int(span[2]) + 1)), key] if span else [key]
+
+
+def _range(key: str) -> _Span | None:
+    if not (match := _RANGE.fullmatch(key)):
+        return None
+    low, high = (float(end.replace(",", ".")) for end in match.groups())
+    return (low, high) if low <= high else None
+
+
+def _span(key: str) -> _Span | None:
+    """Give the lowest and highest number that a key stands for."""
+    return (float(key), float(key)) if NUMBER.fullmatch(key) else _range(key)
+
+
+def _meet(first: _Span, second: _Span | None) -> bool:
+    return second is not None and first[0] <= second[1] and second[0] <= first[1]
 
 
 def _class_named(value: object) -> str:
     name = label_key(value)
     if name not in SENTIMENT:
         raise InputError(
-            f"{listed([name])} is not a class. --label-map maps values to negative, neutral or "
-            f"positive, as in {_EXAMPLE}."
+            f"{listed([name])} is not a class. Map each value to negative, neutral or positive, "
+            f"as in {option('label_map', _EXAMPLE)}."
         )
     return name
 
 
 def choose_mapping(
-    first_rows: Mapping[str, int],
+    values: Sequence[str],
+    row_numbers: Sequence[int],
     given: Mapping[str, str],
     remembered: LabelMapping | None,
     *,
     stars: bool = False,
 ) -> tuple[LabelMapping, bool]:
-    """Find the one mapping that covers the values, and say whether a scale was assumed."""
-    mapping = LabelMapping({**(remembered.classes if remembered else {}), **given})
-    unknown = [key for key in first_rows if mapping.class_of(key) is None]
+    """Find the one mapping that covers the rows' values, and say whether a scale was assumed."""
+    mapping = (remembered or LabelMapping({})).overridden(given)
+    counts = Counter(values)
+    unknown = [key for key in counts if mapping.class_of(key) is None]
     if not unknown:
         return mapping if mapping.classes else LabelMapping(), False
 
     if remembered:
         cause = f"are outside this domain's mapping ({remembered.describe()})"
-    elif any(NUMBER.fullmatch(key) for key in given):
+    elif any(map(_span, given)):
         # Half of a scale of ten must not be completed with the meaning of five stars.
-        cause = "are not all in --label-map"
+        cause = f"are not all in {option('label_map')}"
     else:
         scales = fitting_scales(unknown, stars=stars)
         if len(scales) == 1:
             return LabelMapping({**scales[0], **given}), True
         cause = "fit several scales that disagree" if scales else "are not on a recognised scale"
-    raise InputError(_refusal(cause, unknown, first_rows))
-
-
-def _refusal(cause: str, unknown: Collection[str], first_rows: Mapping[str, int]) -> str:
-    # A long value is probably a review in the wrong column, and reviews stay out of messages.
-    short = sorted((key for key in unknown if len(key) <= 24 and key.count(" ") < 3), key=_order)
-    found = [listed(short)] if short else []
-    if len(short) < len(unknown):
-        found.append(f"{len(unknown) - len(short):,} too long to show")
-    rare = max(unknown, key=first_rows.__getitem__)
-    example = _EXAMPLE
-    if short:
-        # With one value, `dict` keeps a single pair.
-        pairs = {short[0]: "negative", short[-1]: "positive"}
-        example = "--label-map " + repr(",".join(f"{key}={name}" for key, name in pairs.items()))
-    return (
+    shown = sorted((key for key in unknown if _can_show(key, counts)), key=_order)
+    found = [listed(shown)] if shown else []
+    if len(shown) < len(unknown):
+        found.append(f"{len(unknown) - len(shown):,} too long to show")
+    raise InputError(
         f"The labels {cause}. Values found: {' and '.join(found)} (the last to appear is in row "
-        f"{first_rows[rare]}). Say what each one means, as in {example}, or name another column "
-        "with --label."
+        f"{row_numbers[values.index(unknown[-1])]}). {_hint(counts, mapping, given)}, or name "
+        f"another column with {option('label')}."
     )
 
 
-def _order(key: str) -> tuple[float, str]:
-    return (float(key) if NUMBER.fullmatch(key) else float("inf"), key)
+def _can_show(key: str, counts: Counter[str]) -> bool:
+    """A long value may be a review in the wrong column, and reviews stay out of messages."""
+    if len(key) <= 24 and key.count(" ") < 3:
+        return True
+    repeats = counts[key] > 1 and len(counts) <= min(_MOST_VALUES, counts.total() / 2)
+    return len(key) <= 60 and (repeats or bool(re.fullmatch(r"neither \S+ nor \S+", key)))
+
+
+def _hint(counts: Counter[str], mapping: LabelMapping, given: Mapping[str, str]) -> str:
+    """Offer a map of every value found. Only the user knows what the unknown ones mean."""
+    keys = [key for key in counts if key not in NAMES or key in given]
+    classes = {key: mapping.class_of(key) for key in keys}
+    points = sorted({point(key) for key in keys}, key=_order)
+    fill_in = "Put negative, neutral or positive for each ? in"
+    if len(points) > 11 and all(map(NUMBER.fullmatch, points)):
+        whole = option("label_map", f"{points[0]}-{points[-1]}=?")
+        return f"{fill_in} {whole}, split into ranges that leave no value out (1-4.9, say)"
+    pairs = {
+        key if name else point(key): name or "?"
+        for key, name in sorted(classes.items(), key=lambda pair: _order(pair[0]))
+    }
+    if len(pairs) > _MOST_VALUES or not all(
+        key in given or _can_show(key, counts) for key in pairs
+    ):
+        return f"Correct those cells, give each value a class with {option('label_map')}"
+    return f"{fill_in} {option('label_map', ','.join(map('='.join, pairs.items())))}"
+
+
+def _order(key: str) -> tuple[_Span, str]:
+    return _span(point(key)) or (float("inf"), 0), key

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from l2pg.data.cells import cell_text, review_text
 from l2pg.data.labels import SENTIMENT
 from l2pg.data.mapping import LabelMap, LabelMapping, choose_mapping, parse_label_map
-from l2pg.data.scales import NO_LABEL, label_key
+from l2pg.data.scales import BLANK_LABELS, NO_LABEL, label_key
 from l2pg.errors import InputError
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# What collections of posts hold in place of one that has been deleted.
+_PLACEHOLDERS = frozenset({"not available", "[deleted]", "[removed]"})
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Labelled:
     rows: int = 0
     blank_texts: int = 0
     blank_labels: int = 0
+    skipped: Counter[str] = field(default_factory=Counter, repr=False)  # By any other cause.
     first_text: str | None = field(default=None, repr=False)
     text_column: str | None = None
     label_column: str | None = None
@@ -53,6 +56,7 @@ class Labelled:
         counts = {
             "Rows skipped for a blank text": self.blank_texts,
             "Rows skipped for a blank label": self.blank_labels,
+            **{f"Rows skipped for {cause}": count for cause, count in self.skipped.items()},
             "Duplicate rows, kept": duplicates,
             "Texts with conflicting labels, kept": conflicts,
         }
@@ -71,6 +75,7 @@ class Labelled:
             "label_map": self.mapping.to_json() if self.labels else {},
             "blank_texts": self.blank_texts,
             "blank_labels": self.blank_labels,
+            "other_skipped": self.skipped.total(),
             "duplicates": duplicates,
             "conflicts": conflicts,
         }
@@ -121,26 +126,70 @@ def collect(
     given: Mapping[str, str],
     remembered: LabelMapping | None,
     column_name: str,
+    class_names: Sequence[str] = (),
 ) -> Labelled:
-    """Keep the usable rows, each given as its number, text and label cell, and count the rest."""
+    """Keep the usable rows, each given as its number, text and label cell, and count the rest.
+
+    `class_names` are what the file itself calls the classes 0, 1, 2 and so on.
+    """
     result = Labelled()
-    blanks = NO_LABEL - {*given, *(remembered.classes if remembered else ())}
+    mapped = {*given, *(remembered.classes if remembered else ())}
+    blanks, errors = BLANK_LABELS - mapped, NO_LABEL - mapped
+    renamed = _renamed(class_names, LabelMapping(dict(given)))
     key_of = lru_cache(maxsize=256)(label_key)
-    first_rows: dict[str, int] = {}
+    usable = []
     for number, text, cell in rows:
         result.rows += 1
         result.first_text = result.first_text or text or None
+        keys = {key_of(cell_text(label)) for label in _labels_in(cell)}
+        keys = {renamed.get(key, key) for key in keys} - blanks
         if not text:
             result.blank_texts += 1
-        elif (key := key_of(cell_text(cell))) in blanks:
+        elif not keys:
             result.blank_labels += 1
+        elif len(keys) > 1:
+            result.skipped["having several different labels"] += 1
+        elif keys <= errors:
+            result.skipped["a label that is a spreadsheet's error, such as #N/A"] += 1
         else:
-            result.texts.append(text)
+            usable.append((number, text, keys.pop()))
+    placeholders = _placeholders(usable)
+    for number, text, key in usable:
+        if text in placeholders:
+            result.skipped["a text that only stands for a deleted post"] += 1
+        else:
             result.row_numbers.append(number)
+            result.texts.append(text)
             result.values.append(key)
-            first_rows.setdefault(key, number)
+
     stars = any(word.lower() in ("star", "stars") for word in _NAME_WORD.findall(column_name))
-    result.mapping, result.assumed = choose_mapping(first_rows, given, remembered, stars=stars)
-    classes = {key: name for key in first_rows if (name := result.mapping.class_of(key))}
+    result.mapping, assumed = choose_mapping(
+        result.values, result.row_numbers, given, remembered, stars=stars
+    )
+    result.assumed = assumed and not renamed
+    classes = {key: name for key in set(result.values) if (name := result.mapping.class_of(key))}
     result.labels = [classes[key] for key in result.values]
     return result
+
+
+def _labels_in(cell: object) -> list[object]:
+    """Labelling tools save a list of choices for each annotator."""
+    if isinstance(cell, list | tuple):
+        return [label for item in cell for label in _labels_in(item)]
+    return [cell]
+
+
+def _renamed(class_names: Sequence[str], given: LabelMapping) -> dict[str, str]:
+    """Give the keys that replace class numbers, unless the user has said what those mean."""
+    keys = {str(number): label_key(name) for number, name in enumerate(class_names)}
+    if all(key.removeprefix("label ") == number for number, key in keys.items()):
+        return {}  # "LABEL_0" says no more than 0 does.
+    keys["-1"] = ""  # The mark of a row whose label is withheld.
+    return {number: key for number, key in keys.items() if given.class_of(number) is None}
+
+
+def _placeholders(rows: Iterable[tuple[int, str, str]]) -> set[str]:
+    """The text "Not available" may be a complaint, but not if it stands under several labels."""
+    pairs = {(text, key) for _, text, key in rows if text[:20].lower() in _PLACEHOLDERS}
+    counts = Counter(text for text, _ in pairs)
+    return {text for text, labels in counts.items() if labels > 1 or text.startswith("[")}

@@ -1,15 +1,16 @@
-"""The spellings and scales of labels that are recognised without `--label-map`."""
+"""The spellings and scales of labels that are recognised without a label map."""
 
 import re
 from collections.abc import Collection
 
-from l2pg.data.cells import NUMBER, cell_text, fold, unprotect
+from l2pg.data.cells import ERROR_CELLS, NUMBER, cell_text, fold, unprotect
 from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT
 
 NAMES = {name: name for name in SENTIMENT}
 STARS = {"1": NEGATIVE, "2": NEGATIVE, "3": NEUTRAL, "4": POSITIVE, "5": POSITIVE}
 BINARY = {"0": NEGATIVE, "1": POSITIVE}
 RECOMMENDED = {"not recommended": NEGATIVE, "recommended": POSITIVE}
+PROMOTERS = {"detractor": NEGATIVE, "passive": NEUTRAL, "promoter": POSITIVE}
 _SCALES = (
     BINARY,
     {"-1": NEGATIVE, "0": NEUTRAL, "1": POSITIVE},
@@ -18,9 +19,13 @@ _SCALES = (
     {"false": NEGATIVE, "true": POSITIVE},
     {"no": NEGATIVE, "yes": POSITIVE},
     RECOMMENDED,
+    PROMOTERS,
 )
+_EVEN = {"0": NEGATIVE, "2": NEUTRAL, "4": POSITIVE}
+_TENS = {f"{key}0": name for key, name in STARS.items()}
 # What people and programs put in a label cell that has no label.
-NO_LABEL = frozenset({"", "-", "?", "n/a", "#n/a", "na", "<na>", "nan", "none", "null"})
+BLANK_LABELS = frozenset({"", "-", "?", "n/a", "na", "<na>", "nan", "none", "null"})
+NO_LABEL = BLANK_LABELS | set(map(fold, ERROR_CELLS))
 
 _SPELLINGS = {
     "neg": NEGATIVE,
@@ -31,6 +36,7 @@ _SPELLINGS = {
     "ntr": NEUTRAL,
     "pos": POSITIVE,
     "+ve": POSITIVE,
+    **{f"{group}s": group for group in PROMOTERS},
     "recommend": "recommended",
     "not recommend": "not recommended",
     "do not recommend": "not recommended",
@@ -40,12 +46,19 @@ _STAR_PHRASE = re.compile(
     r"|-?stars?|[★⭐])"
 )
 _STAR_ROW = re.compile(r"([★⭐]{1,5})☆{0,4}")
+_ANCHORED = re.compile(r"([0-9]{1,2}) ?[-\u2013\u2014:=.()] ?([^\W\d].{0,40})")
+_ANCHOR_WORDS = {
+    NEGATIVE: r"disagree|dissatisfied|unsatisfied|unlikely|poor|bad|terrible|worst|negative",
+    NEUTRAL: r"neutral|average|fair|ok|okay|neither \w+ nor \w+",
+    POSITIVE: r"agree|satisfied|likely|good|great|excellent|best|positive",
+}
 
 
 def label_key(cell: object) -> str:
     """Reduce the spellings of one label to one: "4,0" is "4", and "4 out of 5" is "4 stars"."""
-    key = fold(unprotect(cell_text(cell))).removeprefix("__label__").removesuffix(".")
+    key = fold(unprotect(cell_text(cell))).removeprefix("__label__")
     key = key.replace("\u2212", "-").replace("\ufe0f", "").replace("_", " ")
+    key = " ".join(key.split()).rstrip(". ")
     if NUMBER.fullmatch(key):
         return _number(key)
     if match := _STAR_PHRASE.fullmatch(key):
@@ -59,6 +72,21 @@ def _number(text: str) -> str:
     return f"{float(text.replace(',', '.')) + 0.0:.15g}"  # Adding zero turns -0 into 0.
 
 
+def point(key: str) -> str:
+    """Give the number of a scale's point that carries words, as "7 - agree" does, or the key."""
+    match = _ANCHORED.fullmatch(key)
+    return _number(match[1]) if match else key
+
+
+def _as_star(key: str) -> str:
+    """Drop a point's words only if they agree with five stars. Some scales run the other way."""
+    match = _ANCHORED.fullmatch(key)
+    if not match or match[1] not in STARS:
+        return key.removesuffix(" stars")
+    words = rf"(?:(?:very|strongly|extremely|somewhat) )?(?:{_ANCHOR_WORDS[STARS[match[1]]]})\)?"
+    return match[1] if re.fullmatch(words, match[2]) else key
+
+
 def is_label(key: str) -> bool:
     """Say whether a value belongs to any recognised scale."""
     return key in NAMES or any(key.removesuffix(" stars") in scale for scale in _SCALES)
@@ -66,7 +94,7 @@ def is_label(key: str) -> bool:
 
 def says_sentiment(key: str) -> bool:
     """Say whether a value could be nothing but a verdict, unlike "1" or "yes"."""
-    return key in NAMES or key in RECOMMENDED or key.endswith(" stars")
+    return key in NAMES or key in RECOMMENDED or key in PROMOTERS or key.endswith(" stars")
 
 
 def is_value(text: str) -> bool:
@@ -81,11 +109,16 @@ def fitting_scales(keys: Collection[str], *, stars: bool = False) -> list[dict[s
     values = set(keys) - set(NAMES)
     if not values:
         return [NAMES]
-    bare = {value.removesuffix(" stars") for value in values}
+    bare = set(map(_as_star, values))
     if bare != values or (stars and bare <= set(STARS)):
         return [STARS] if bare <= set(STARS) else []
     if values == set(BINARY):
         return [BINARY]
+    # Without their higher values, these two would be stars, 0/1/2, or the top of a scale of ten.
+    if {"0", "4"} <= values <= set(_EVEN) and not stars:
+        return [_EVEN]
+    if len(values) > 1 and values <= set(_TENS) and values & {"40", "50"}:
+        return [_TENS]
     # Classes are often numbered from 1, so low numbers alone need not be stars.
     numbered = {"1": NEGATIVE, "2": NEUTRAL, "3": POSITIVE}
     return [scale for scale in (*_SCALES, numbered) if values <= set(scale)]

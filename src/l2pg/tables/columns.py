@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from l2pg.data.cells import fold, listed
+from l2pg.data.cells import ERROR_CELLS, cell_text, fold, listed
 from l2pg.data.scales import NO_LABEL, fitting_scales, is_value, label_key, says_sentiment
-from l2pg.errors import InputError
+from l2pg.errors import InputError, option
 from l2pg.tables import names
+from l2pg.tables.grid import UnsavedFormula
+from l2pg.tables.paths import Keys, follow
 
 _NOT_PROSE = re.compile(r"https?://\S+|\S+@\S+|(?=\S*\d)[\w.:/+-]+", re.ASCII)
 
@@ -17,23 +19,56 @@ class AmbiguousTextError(InputError):
     """There are reviews, but in more than one column."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
-    """A column's name and its leading cells."""
+    """A column and its leading cells, or with `keys`, what is at that path inside them."""
 
     position: int
-    name: str
-    cells: Sequence[str]
+    heading: str
+    sample: Sequence[object]
+    keys: Keys = ()
+    question: str = ""  # In a survey, the wording that a heading such as "Q1" stands for.
+
+    @cached_property
+    def name(self) -> str:
+        """The heading, and then any keys."""
+        return ".".join((self.heading, *self.keys))
+
+    def value(self, number: int, row: Sequence[object]) -> object:
+        """Give this column's part of a row."""
+        cell = row[self.position]
+        if isinstance(cell, UnsavedFormula):
+            raise InputError(
+                f"In row {number}, {listed([self.name])} holds a formula whose value was not "
+                "saved. Open the workbook in a spreadsheet program, and save it again."
+            )
+        return follow(cell, self.keys) if self.keys else cell
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """The leading cells as text. Those that hold several values are left out."""
+        found = [follow(cell, self.keys) for cell in self.sample] if self.keys else self.sample
+        return [flat_text(cell) or "" for cell in found]
+
+    @cached_property
+    def holds_records(self) -> bool:
+        """Whether there is nothing here but objects, whose own values are columns too."""
+        return not (self.keys or self.filled) and any(
+            flat_text(cell) is None for cell in self.sample
+        )
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """The words of the name."""
-        return names.words(self.name)
+        """The words of the name. Of the keys on the way, only those count that set it aside."""
+        if self.keys:
+            last = next((key for key in self.keys[::-1] if key != "value"), self.heading)
+            return names.words(last) | (names.words(self.name) & names.ASIDE)
+        return names.words(re.sub(r"(?i)\brate\b", "rating", self.question) or self.name)
 
     @cached_property
     def filled(self) -> list[str]:
         """The cells that are not blank."""
-        return [cell.strip() for cell in self.cells if cell.strip()]
+        return [cell for cell in map(str.strip, self.cells) if cell and cell not in ERROR_CELLS]
 
     @cached_property
     def prose(self) -> int:
@@ -52,40 +87,58 @@ class Column:
         return bool(self.labels and fitting_scales(self.labels))
 
 
-def find_column(columns: Sequence[Column], wanted: str, option: str) -> Column:
-    """Find a column by its exact name, its name in any case, or its number from 1."""
+def flat_text(cell: object) -> str | None:
+    """Give a cell's text, or None if it is nested. Scrapers save a text as its paragraphs."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
+        return " ".join(cell)
+    return None if isinstance(cell, dict | list | tuple) else cell_text(cell)
+
+
+def find_column(columns: Sequence[Column], wanted: str, role: str) -> Column:
+    """Find the column for an option by its exact name, in any case, or by its number from 1."""
+    loosely = fold(wanted.replace("[].", "."))
     found = (
         [column for column in columns if column.name == wanted]
-        or [column for column in columns if fold(column.name) == fold(wanted)]
-        or [column for column in columns if str(column.position + 1) == wanted]
+        or [column for column in columns if fold(column.name) in (fold(wanted), loosely)]
+        or [column for column in columns if column.question and fold(column.question) == loosely]
+        or [column for column in columns if str(column.position + 1) == wanted][:1]
     )
     if not found:
         raise InputError(
-            f"There is no column {wanted!r}. Give {option} one of {_names(columns)}, or a "
+            f"There is no column {wanted!r}. Give {option(role)} one of {_names(columns)}, or a "
             "column's number."
         )
     if len(found) > 1:
         numbers = " or ".join(str(column.position + 1) for column in found)
-        raise InputError(f"Several columns are called {wanted!r}. Give {option} {numbers}.")
+        raise InputError(f"Several columns are called {wanted!r}. Give {option(role)} {numbers}.")
     return found[0]
 
 
 def choose_text(columns: Sequence[Column]) -> Column:
     """Choose the column that holds the reviews."""
-    if len(columns) == 1:
-        return columns[0]
-    ranks = {column.position: text_rank(column) for column in columns}
+    # A nested value needs a telling name to outrank a column that holds any writing.
+    plain = [column for column in columns if not column.keys and not column.holds_records]
+    inside = [column for column in columns if column.keys]
+    if len(plain) == 1 and not inside:
+        return plain[0]
+    rank = max(map(text_rank, plain), default=0)
+    inside = [c for c in inside if rank < 3 and text_rank(c) > (2 if rank == 2 else rank)]
+    ranks = {column: text_rank(column) for column in inside or plain}
     best = max(ranks.values(), default=0)
     if not best:
-        raise InputError(f"No column looks like reviews. Give --text one of {_names(columns)}.")
+        raise InputError(
+            f"No column looks like reviews. Give {option('text')} one of {_names(columns)}."
+        )
     # An unfamiliar name is weak evidence either way, so those columns compete on content.
-    rivals = [c for c in columns if ranks[c.position] == best]
+    rivals = [column for column in ranks if ranks[column] == best]
     most = max(column.prose for column in rivals)
     likely = [c for c in rivals if c.prose * (5 if _has_sentences(c) else 2) >= most]
     if len(likely) > 1:
         raise AmbiguousTextError(
-            f"The reviews could be in any of the columns {_names(likely)}. Name one with --text, "
-            "or repeat --text to join several."
+            f"The reviews could be in any of the columns {_names(likely)}. Name one with "
+            f"{option('text')}, or give it several to join them."
         )
     return likely[0]
 
@@ -116,22 +169,39 @@ def _has_sentences(column: Column) -> bool:
     return column.prose >= 20 * len(column.filled) > 0
 
 
-def choose_label(columns: Sequence[Column], *, named: bool) -> Column | None:
+def choose_label(
+    columns: Sequence[Column], text: Sequence[Column], *, named: bool
+) -> Column | None:
     """Choose among the columns other than the text. `named` says that they have a header."""
+    others = [column for column in columns if column not in text and not column.holds_records]
+    inside = [column for column in others if column.keys and _may_label(column, text[0])]
+    plain = [column for column in others if not column.keys]
+    alone = sum(bool(column.filled) for column in others) == 1
+    return _best_label(plain, alone, named) or _best_label(inside, alone, named)
+
+
+def _may_label(column: Column, text: Column) -> bool:
+    """Say whether a nested value is about the review, as "product.rating" is not."""
+    beside_text = (column.position, column.keys[:-1]) == (text.position, text.keys[:-1])
+    under_label = names.words(column.heading) & (names.SENTIMENT | names.RATING | {"annotation"})
+    return beside_text or bool(under_label)
+
+
+def _best_label(columns: Sequence[Column], alone: bool, named: bool) -> Column | None:
     # `suggest` adds "label", or "label_2" and so on where that is taken: the last is the user's.
     added = [c for c in columns if re.fullmatch(r"label(_[0-9]+)?", fold(c.name))]
     if any(fold(column.name) == "label" for column in added):
         return added[-1]
-    alone = sum(bool(column.filled) for column in columns) == 1
-    ranks = {column.position: _label_rank(column, alone, named) for column in columns}
+    ranks = {column: _label_rank(column, alone, named) for column in columns}
     best = max(ranks.values(), default=0)
     if not best:
         return None
-    likely = [column for column in columns if ranks[column.position] == best]
+    likely = [column for column in columns if ranks[column] == best]
     likely = [column for column in likely if column.fits_a_scale] or likely
     if len(likely) > 1:
         raise InputError(
-            f"The labels could be in any of the columns {_names(likely)}. Name one with --label."
+            f"The labels could be in any of the columns {_names(likely)}. Name one with "
+            f"{option('label')}."
         )
     return likely[0]
 
@@ -153,7 +223,7 @@ def _label_rank(column: Column, alone: bool, named: bool) -> int:
             return 3
         # Ones and zeros under an unfamiliar name may be any flag, unless nothing else is there.
         return 2 if alone or not named else 0
-    # Chosen so that `--label-map` is asked for, and then works.
+    # Chosen so that a label map is asked for, and then works.
     repeats = len(column.labels) <= min(20, len(column.filled) / 2)
     hinted = words & (names.RATING | names.VERDICT)
     return 1 if repeats and (hinted or (alone and not named)) else 0

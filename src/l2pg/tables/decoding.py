@@ -15,8 +15,11 @@ _BLOCK_BYTES = 200_000
 
 def read_block(stream: IO[bytes]) -> bytes:
     """Read up to a line end, so that chardet is not shown half a character."""
-    block = stream.read(_BLOCK_BYTES)
-    return block + stream.readline(_BLOCK_BYTES) if len(block) == _BLOCK_BYTES else block
+    try:
+        block = stream.read(_BLOCK_BYTES)
+        return block + stream.readline(_BLOCK_BYTES) if len(block) == _BLOCK_BYTES else block
+    except OSError as error:
+        raise InputError(f"The input cannot be read: {error.strerror or error}.") from None
 
 
 def decode(blocks: Iterator[bytes], oddities: Counter[str]) -> Iterator[str]:

@@ -1,10 +1,11 @@
-"""Read line-based text: CSV, TSV, fastText and one review a line."""
+"""Read line-based text: CSV, TSV, fastText, text@label and one review a line."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from l2pg.data.scales import is_label, label_key
 from l2pg.errors import InputError
 from l2pg.tables.dialects import SEPARATORS, find_dialect
 from l2pg.tables.grid import Grid, Row, check_width
@@ -25,6 +26,10 @@ def read_lines(
     first = next((line for line in head if line.strip()), "")
     if _FASTTEXT.fullmatch(first.rstrip()):
         return Grid("fastText lines", _fasttext(chain(head, lines)), ["label", "text"], oddities)
+
+    if _ends_in_labels(head):
+        pairs = map(_split_at_sign, chain(head, lines))
+        return Grid("lines of text@label", enumerate(pairs, 1), oddities=oddities, width=2)
 
     separators, table = list(SEPARATORS), suffix in (".csv", ".tsv")
     if declared := re.fullmatch(r'"?sep=([^\w"\'\\\r\n])"?[,;]*\s*', first):  # Excel's hint.
@@ -49,6 +54,23 @@ def read_lines(
     return Grid(form, enumerate(rows, 1), oddities=oddities, width=dialect.width if dialect else 1)
 
 
+def _ends_in_labels(lines: Iterable[str]) -> bool:
+    labels = [_split_at_sign(line)[1] for line in lines if line.strip()]
+    labelled = sum(is_label(label_key(label)) for label in labels if 0 < len(label) < 20)
+    return labelled >= max(2, 0.6 * len(labels))
+
+
+def _split_at_sign(line: str) -> list[str]:
+    """Split at the last @, since the text may hold an address or a handle."""
+    text, sign, label = _unquoted(line.rstrip("\r\n")).rpartition("@")
+    return [text, label] if sign else [label, ""]
+
+
+def _unquoted(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1].replace('""', '"') if quoted else text
+
+
 def _fasttext(lines: Iterable[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -61,6 +83,4 @@ def _fasttext(lines: Iterable[str]) -> Iterator[Row]:
             )
         text = match[3] or ""
         # A tab after the label is the mark of a CSV writer, which also added quotes.
-        if match[2] == "\t" and (quoted := _QUOTED.fullmatch(text)):
-            text = quoted[1].replace('""', '"')
-        yield number, [match[1], text]
+        yield number, [match[1], _unquoted(text) if match[2] == "\t" else text]

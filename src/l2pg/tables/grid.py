@@ -11,6 +11,10 @@ from l2pg.tables.limits import MAX_COLUMNS
 Row = tuple[int, Sequence[object]]
 
 
+class UnsavedFormula(str):
+    """A formula that a workbook holds without its value."""
+
+
 @dataclass
 class Grid:
     """One file, or one sheet of a workbook."""
@@ -24,6 +28,8 @@ class Grid:
     width: int | None = None  # How many fields a row of separated text should have.
     sheet: str | None = None
     arrow_schema: Any = None
+    # By column, the names that the file itself gives to the classes 0, 1, 2 and so on.
+    class_names: dict[str, list[str]] = field(default_factory=dict)
 
 
 def check_width(width: int) -> None:

@@ -1,6 +1,8 @@
 """Find the header under any title rows, or notice that there is none."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from l2pg.data.cells import fold
 from l2pg.data.scales import NO_LABEL, is_value
@@ -10,6 +12,18 @@ from l2pg.tables.options import ReadOptions
 
 Rows = Sequence[Sequence[str]]
 _MOST_TITLE_ROWS = 30
+
+
+def survey_header(rows: Rows) -> tuple[int, int] | None:
+    """Give the first and last of Qualtrics' header rows: names, questions and import ids."""
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if position and all(re.match(r"""\s*\{\W*ImportId\b|\s*$""", cell) for cell in row):
+            return max(position - 2, 0), position
+    # Its workbooks have no row of import ids.
+    for position, (row, below) in enumerate(pairwise(rows[:_MOST_TITLE_ROWS])):
+        if ("ResponseId", "Response ID") in zip(row, below, strict=False):
+            return position, position + 1
+    return None
 
 
 def find_header(rows: Rows, options: ReadOptions) -> int | None:

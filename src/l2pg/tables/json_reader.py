@@ -4,17 +4,22 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from l2pg.data.cells import listed
+from l2pg.data.cells import LongNumber, listed
 from l2pg.errors import InputError
 from l2pg.tables.decoding import split_lines
 from l2pg.tables.grid import Grid, Row, check_width
 from l2pg.tables.limits import MAX_JSON_CHARACTERS, MAX_JSON_DEPTH, SAMPLE_ROWS
 from l2pg.tables.names import TEXT, is_text_name, only, words
+from l2pg.tables.paths import Keys
 
 Record = tuple[int, dict[str, Any]]
+_Group = tuple[Keys, dict[str, Any], list[Any]]
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels. Flatten it."
 
 
@@ -47,9 +52,20 @@ def read_json(
     return Grid("JSON Lines", _rows(chain(sample, stream), columns), columns, oddities)
 
 
+def _fraction(text: str) -> float | LongNumber:
+    number = float(text)
+    with suppress(InvalidOperation):  # An exponent that even a Decimal cannot hold.
+        if repr(number) == text or Decimal(repr(number)) == Decimal(text):
+            return number
+    return LongNumber(text)
+
+
+_decode = json.JSONDecoder(strict=False, parse_float=_fraction).decode
+
+
 def _parse(text: str, line: int) -> Any:
     try:
-        value = json.loads(text, strict=False)
+        value = _decode(text)
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -93,13 +109,54 @@ def _document(blocks: Iterable[str]) -> list[Record]:
                 "Save it as JSON Lines, which can be any size."
             )
     value = _parse("".join(parts), 1)
-    items = _unwrap(value) if isinstance(value, dict) else value
+    items = _grouped(value) or (_unwrap(value) if isinstance(value, dict) else value)
     return [_record(*item) for item in enumerate(items if isinstance(items, list) else [items], 1)]
+
+
+def _has_text(value: Any) -> bool:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return any(isinstance(cell, str) and _means_text(key) for key, cell in pairs)
+
+
+@lru_cache(maxsize=1024)
+def _means_text(key: str) -> bool:
+    return only(words(key), TEXT)
+
+
+def _groups(value: Any, keys: Keys, outer: dict[str, Any]) -> Iterator[_Group]:
+    """Find each list of reviews, with the keys that lead to it and the plain values on the way."""
+    if isinstance(value, list):
+        if any(map(_has_text, value)):
+            yield keys, outer, value
+        else:
+            for item in value:
+                yield from _groups(item, keys, outer)
+    elif isinstance(value, dict) and not _has_text(value):
+        nested = {key: cell for key, cell in value.items() if isinstance(cell, dict | list)}
+        outer = outer | {f"outer.{key}": cell for key, cell in value.items() if key not in nested}
+        for key, cell in nested.items():
+            yield from _groups(cell, (*keys, key), outer)
+
+
+def _grouped(document: Any) -> list[Any]:
+    """Join lists of reviews that are filed by product or date, noting where each was."""
+    groups = list(_groups(document, (), {}))
+    # Lists called "reviews" and "replies", or "train" and "test", do not belong together.
+    kinds = {re.sub(r".*[0-9].*", "0", keys[-1]) if keys else "" for keys, _, _ in groups}
+    if len(kinds) != 1 or not (kinds == {"0"} or all(map(_means_text, kinds))):
+        return []
+    if len(groups) == 1 and isinstance(document, dict) and len(groups[0][0]) < 3:
+        return []  # A wrapper, and no group.
+    return [
+        {**_record(0, item)[1], "outer.path": "/".join(keys), **outer}
+        for keys, outer, items in groups
+        for item in items
+    ]
 
 
 def _unwrap(document: dict[str, Any]) -> list[Any]:
     """Find the records in an object: under one key, laid out by column, or the object itself."""
-    if any(only(words(key), TEXT) and isinstance(cell, str) for key, cell in document.items()):
+    if _has_text(document):
         return [document]
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from l2pg.data.cells import is_blank, listed
 from l2pg.data.mapping import LabelMapping, parse_label_map
 from l2pg.data.rows import Labelled, collect
-from l2pg.errors import InputError
+from l2pg.errors import InputError, option
 from l2pg.tables.options import AUTOMATIC, ReadOptions
 from l2pg.tables.table import open_texts
 
@@ -19,12 +19,14 @@ def read_labelled(
     labelled = check_file(source, options, remembered)
     if labelled.label_column is None:
         raise InputError(
-            "No column looks like labels. Name it with --label, or add a column called 'label'."
+            f"No column looks like labels. Name it with {option('label')}, or add a column called "
+            "'label'."
         )
     if not labelled.texts:
         raise InputError(
             f"No row has both a text and a label in the column {listed([labelled.label_column])}. "
-            "Fill it in, or name other columns with --text and --label."
+            + "".join(f"{line} " for line in labelled.notices() if "skipped for" in line)
+            + f"Fill it in, or name other columns with {option('text')} and {option('label')}."
         )
     return labelled
 
@@ -39,12 +41,13 @@ def check_file(
     with open_texts(source, options) as table:
         column = table.label_column()
         rows = (
-            (number, text, cells[column.position] if column else None)
+            (number, text, column.value(number, cells) if column else None)
             for batch in table.batches(1024)
             for number, text, cells in zip(batch.row_numbers, batch.texts, batch.rows, strict=True)
             if text or not all(map(is_blank, cells))
         )
-        labelled = collect(rows, given, remembered, column.name if column else "")
+        name = column.name if column else ""
+        labelled = collect(rows, given, remembered, name, table.class_names.get(name, ()))
         labelled.text_column = " + ".join(table.text_columns)
         labelled.reading = table.notices()
     if column:
@@ -52,5 +55,7 @@ def check_file(
         labelled.reading.append(f"Label column: {listed([column.name])}.")
     else:
         labelled.blank_labels = 0
-        labelled.reading.append("No label column was found. If there is one, name it with --label.")
+        labelled.reading.append(
+            f"No label column was found. If there is one, name it with {option('label')}."
+        )
     return labelled

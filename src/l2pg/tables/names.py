@@ -31,7 +31,8 @@ FILLER = _words("customer user verified full raw original overall review your th
 ASIDE = _words(
     "id index unnamed url link name date time timestamp created updated author reviewer language "
     "lang version reply developer owner seller count number length vote helpful helpfulness "
-    "useful thumb prediction predicted pred confidence probability p explanation average avg"
+    "useful thumb prediction predicted pred confidence probability p explanation average avg "
+    "draft outer"
 )
 _KNOWN = TEXT | REMARK | RESPONSE | TITLE | SENTIMENT | RATING | VERDICT | FILLER | ASIDE
 

@@ -11,6 +11,7 @@ from l2pg.data.cells import cell_text, encodable, listed
 from l2pg.errors import InputError
 from l2pg.tables.limits import SAMPLE_ROWS
 from l2pg.tables.names import unique_names
+from l2pg.tables.parquet_reader import without_nanoseconds
 from l2pg.tables.table import TextTable, open_texts
 from l2pg.tables.text_writers import WriteRows
 
@@ -46,12 +47,15 @@ def write_parquet(
 
 
 def _array(cells: Sequence[object], field: Any) -> Any:
-    if pa.types.is_string(field.type):
+    plain = without_nanoseconds(field.type)
+    if pa.types.is_string(plain):
         cells = [None if cell is None else encodable(cell_text(cell)) for cell in cells]
     try:
         if pa.types.is_integer(field.type) and float in map(type, cells):
             raise TypeError  # Arrow would cut the fraction off.
-        return pa.array(cells, field.type)
+        if plain == field.type or pa.types.is_integer(plain):
+            return pa.array(cells, field.type)
+        return pa.array(cells, plain).cast(field.type)
     except _MISFITS:
         raise InputError(
             f"The column {listed([field.name])} changes type part of the way down, which Parquet "

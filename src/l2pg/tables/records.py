@@ -62,7 +62,7 @@ class Records:
                     return plain
                 if width is None or not any(fields[width:]):
                     return fields
-            elif fields and not self._are_rows(taken):
+            elif fields and not self._are_rows(taken, width or len(fields)):
                 self._oddities["Rows with a line break inside quotes"] += 1
                 return fields
             self._ahead.extendleft(reversed(taken[1:]))
@@ -94,10 +94,9 @@ class Records:
         except csv.Error:
             return None
 
-    def _are_rows(self, lines: list[str]) -> bool:
+    def _are_rows(self, lines: list[str], width: int) -> bool:
         """Say whether lines between two quotes are each a whole row, with a label or number."""
         rows = [self._split(line) for line in lines if line.strip()]
-        width = self._dialect.width or len(rows[0])
         if width == 1 or any(len(row) != width for row in rows):
             return False
         shares = [sum(map(is_value, column)) / len(rows) for column in zip(*rows, strict=True)]

@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from l2pg.data.cells import cell_text, is_blank, listed, review_text, unprotect
-from l2pg.errors import InputError
+from l2pg.data.cells import ERROR_CELLS, cell_text, is_blank, listed, review_text, unprotect
+from l2pg.errors import InputError, option
+from l2pg.files import local_path
 from l2pg.tables.columns import (
     AmbiguousTextError,
     Column,
     choose_label,
     choose_text,
     find_column,
+    flat_text,
     text_rank,
 )
 from l2pg.tables.grid import Grid, Row, check_width
-from l2pg.tables.header import find_header
-from l2pg.tables.limits import SAMPLE_ROWS
+from l2pg.tables.header import find_header, survey_header
+from l2pg.tables.limits import MAX_COLUMNS, SAMPLE_ROWS
 from l2pg.tables.options import AUTOMATIC, ReadOptions
+from l2pg.tables.paths import paths_in
 from l2pg.tables.sources import open_grids
+
+_ERROR_TEXTS = "Texts that are a spreadsheet's error, such as #N/A, and so read as blank"
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,12 @@ class TextTable:
         self.path = path
         self.options = options
         self.arrow_schema = grid.arrow_schema
+        self.class_names = grid.class_names
         self.typed = grid.width is None  # Whether cells can be anything but strings.
         self._grid = grid
         self._chosen = [f"Read as {grid.form}."]
         self._named = True
+        self._questions: dict[int, str] = {}
         if grid.columns is None:
             self.columns, head = self._split_header(head)
         else:
@@ -51,13 +58,10 @@ class TextTable:
         width = len(self.columns)
         self.sample = [[*cells[:width], *[None] * (width - len(cells))] for _, cells in head]
         self._rows = self._data_rows(chain(head, grid.rows))
-        self._candidates = [
-            Column(position, name, [_flat_text(cells[position]) or "" for cells in self.sample])
-            for position, name in enumerate(self.columns)
-        ]
-        self._text = [find_column(self._candidates, name, "--text") for name in options.text]
+        self._candidates = self._find_candidates()
+        self._text = [find_column(self._candidates, name, "text") for name in options.text]
         if not self._text:
-            label = options.label and find_column(self._candidates, options.label, "--label")
+            label = options.label and find_column(self._candidates, options.label, "label")
             self._text = [choose_text([c for c in self._candidates if c is not label])]
         self.text_columns = [column.name for column in self._text]
         self._chosen.append(f"Text column: {listed(self.text_columns)}.")
@@ -74,11 +78,10 @@ class TextTable:
         return self._chosen + [f"{what}: {n:,}." if n else f"{what}." for what, n in oddities]
 
     def label_column(self) -> Column | None:
-        """Give the column that `--label` names, or else the likeliest, if there is one."""
+        """Give the column that the options name, or else the likeliest, if there is one."""
         if self.options.label is not None:
-            return find_column(self._candidates, self.options.label, "--label")
-        others = [column for column in self._candidates if column not in self._text]
-        return choose_label(others, named=self._named)
+            return find_column(self._candidates, self.options.label, "label")
+        return choose_label(self._candidates, self._text, named=self._named)
 
     def holds_reviews(self) -> bool:
         """Tell a sheet of reviews from one of notes."""
@@ -86,11 +89,25 @@ class TextTable:
         labelled = any(column.fits_a_scale for column in self._candidates)
         return bool(self.sample) and ((named and self._named) or labelled)
 
+    def _find_candidates(self) -> list[Column]:
+        """List the columns, and after them the paths into those that are nested."""
+        columns = [
+            Column(
+                place, name, [row[place] for row in self.sample], (), self._questions.get(place, "")
+            )
+            for place, name in enumerate(self.columns)
+        ]
+        if self._grid.columns is None:
+            return columns
+        inside = (replace(c, keys=keys) for c in columns for keys in paths_in(c.sample))
+        return [*columns, *islice(inside, MAX_COLUMNS)]
+
     def _split_header(self, head: list[Row]) -> tuple[list[str], list[Row]]:
         filled = [row for row in head if not all(map(is_blank, row[1]))]
         check_width(max(len(cells) for _, cells in filled))
         written = [[cell_text(cell) for cell in cells] for _, cells in filled]
-        position = find_header(written, self.options)
+        survey = survey_header(written)
+        position = survey[0] if survey else find_header(written, self.options)
         if position is None:
             self._named = False
             self._chosen.append("No header row was found, so every row is data.")
@@ -103,6 +120,10 @@ class TextTable:
             columns += [""] * (max(map(len, written[position:])) - len(columns))
         if position:
             self._chosen.append(f"The header is row {number}. Rows skipped above it: {position}.")
+        if survey:
+            self._questions = dict(enumerate(written[position + 1]))
+            self._chosen.append(f"Further header rows of a survey skipped: {survey[1] - position}.")
+            number = filled[survey[1]][0]
         return columns, [row for row in head if row[0] > number]
 
     def _data_rows(self, rows: Iterator[Row]) -> Iterator[Row]:
@@ -136,28 +157,24 @@ class TextTable:
     def _text_of(self, number: int, cells: Sequence[object]) -> str:
         parts = []
         for column in self._text:
-            if (part := _flat_text(cells[column.position])) is None:
+            if (part := flat_text(column.value(number, cells))) is None:
                 raise InputError(
                     f"In row {number}, {listed([column.name])} holds nested values and not text. "
-                    "Name another column with --text, or flatten the records."
+                    f"Give {option('text')} another column, or a path such as data.text."
                 )
-            parts.append(part)
+            if part.strip() in ERROR_CELLS:
+                self._grid.oddities[_ERROR_TEXTS] += 1
+            else:
+                parts.append(part)
         if self._grid.columns is None:  # Only what a spreadsheet may have saved has apostrophes.
             parts = [unprotect(part) for part in parts]
         return review_text(" ".join(filter(None, map(str.strip, parts))), number)
 
 
-def _flat_text(cell: object) -> str | None:
-    """Give a cell's text, or None if it is nested. Scrapers save a text as its paragraphs."""
-    if isinstance(cell, list) and all(isinstance(part, str) for part in cell):
-        return " ".join(cell)
-    return None if isinstance(cell, dict | list) else cell_text(cell)
-
-
 @contextmanager
 def open_texts(source: str | Path, options: ReadOptions = AUTOMATIC) -> Iterator[TextTable]:
     """Open a file, or "-" for standard input, to stream its rows. It needs no label column."""
-    path = None if str(source) == "-" else Path(source)
+    path = None if str(source) == "-" else local_path(source)
     with open_grids(path, options) as grids:
         heads = [(grid, head) for grid in grids if (head := _head(grid)) or grid.columns]
         if not heads:
@@ -190,5 +207,7 @@ def _only_sheet(
     likely = [table for table in tables if table.holds_reviews()]
     if len(likely) != 1 or doubtful:
         sheets = listed(grid.sheet or "" for grid, _ in heads)
-        raise InputError(f"The reviews could be in any of the sheets {sheets}. Give --sheet one.")
+        raise InputError(
+            f"The reviews could be in any of the sheets {sheets}. Give {option('sheet')} one."
+        )
     return likely[0]

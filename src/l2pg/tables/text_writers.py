@@ -2,12 +2,11 @@
 
 import csv
 import io
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from l2pg.data.cells import cell_text, encodable, json_value, protect
+from l2pg.data.cells import cell_text, encodable, json_text, protect
 from l2pg.tables.names import unique_names
 
 WriteRows = Callable[[Sequence[Sequence[object]]], None]
@@ -50,7 +49,7 @@ def write_json(
     def write(rows: Sequence[Sequence[object]]) -> None:
         nonlocal started
         for row in rows:
-            text = json.dumps(json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False)
+            text = json_text(dict(zip(keys, row, strict=True)))
             text = f"{',' * started}\n{text}" if around else f"{text}\n"
             # Half an emoji has no UTF-8, but its backslash escape is the JSON that it came from.
             stream.write(text.encode(errors="backslashreplace"))

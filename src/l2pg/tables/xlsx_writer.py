@@ -19,6 +19,13 @@ _MOST_CHARACTERS = 32_767
 _INSTEAD = "Write to .csv, .jsonl or .parquet instead."
 
 
+class _WholeFloat(float):
+    """XlsxWriter formats a number to 16 digits, and a float may need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(self)
+
+
 @contextmanager
 def write_xlsx(stream: IO[bytes], columns: Sequence[str], scratch: Path) -> Iterator[WriteRows]:
     """Write one sheet. Its rows wait in `scratch`, and not in memory, until they are zipped."""
@@ -67,7 +74,7 @@ def _write_cell(sheet: Any, at: tuple[int, int], cell: object, formats: dict[typ
     elif (isinstance(cell, int) and abs(cell) < 10**15) or (
         isinstance(cell, float) and math.isfinite(cell)
     ):
-        sheet.write_number(*at, cell)
+        sheet.write_number(*at, _WholeFloat(cell) if isinstance(cell, float) else cell)
     elif isinstance(cell, date) and _is_excel_date(cell):
         sheet.write_datetime(*at, cell, formats[datetime if isinstance(cell, datetime) else date])
     elif text := encodable(cell_text(cell)):
