@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -88,9 +89,14 @@ def test_nine_in_ten_foreign_texts_are_caught():
     assert sum(map(is_foreign, texts)) >= 0.9 * len(texts)
 
 
-@pytest.mark.parametrize(
-    "pattern", ["sentences10/*.train.tsv", "exports/alexa_reviews.csv", "exports/amazon_alexa.tsv"]
-)
-def test_real_english_hardly_ever_looks_foreign(shared_data, pattern):
-    texts = [text for path in shared_data.glob(pattern) for text in read_labelled(path).texts]
+def test_real_sentences_hardly_ever_look_foreign(shared_data):
+    paths = shared_data.glob("sentences10/*.train.tsv")
+    texts = [text for path in paths for text in read_labelled(path).texts]
     assert sum(map(is_foreign, texts)) < 0.003 * len(texts)
+
+
+@pytest.mark.parametrize("name", ["alexa_reviews.csv", "amazon_alexa.tsv"])
+def test_only_the_spanish_reviews_of_a_real_export_are_foreign(shared_data, name):
+    flagged = list(filter(is_foreign, read_labelled(shared_data / "exports" / name).texts))
+    assert len(flagged) >= 9
+    assert all(re.search(r"(?i)\b(es|el|la|las|habla)\b", text) for text in flagged)

@@ -9,7 +9,8 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-_OPENING = 120  # Characters that settle most English texts.
+_OPENING = 120  # Characters that settle most English texts,
+_OPENING_WORDS = 2  # with more than this many different English words among them.
 _SAMPLE = 400  # Characters judged otherwise.
 _ENGLISH_SHARE = 0.25  # Of the words. It leaves room for names, dishes and typos.
 _ODDS = 10  # How much likelier than English another language must be,
@@ -80,7 +81,7 @@ def is_foreign(text: str) -> bool:
     opening = text[:_OPENING]
     first = opening.lower().split()
     known = len(_ENGLISH.intersection(first))
-    if known > _ENGLISH_SHARE * len(first) and opening.isascii():
+    if known > min(_OPENING_WORDS, _ENGLISH_SHARE * len(first)) and opening.isascii():
         return False
     sample = unicodedata.normalize("NFKC", text[:_SAMPLE]).replace("’", "'")
     words = _WORD.findall(_NOT_PROSE.sub(" ", sample.lower()))
