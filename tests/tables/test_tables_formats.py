@@ -173,6 +173,11 @@ def test_a_survey_workbook_has_two_header_rows(tmp_path):
     assert (found.texts, found.labels, found.row_numbers[0]) == (TEXTS, LABELS, 3)
 
 
+def test_a_survey_with_a_column_added_by_its_owner(tmp_path):
+    lines = (CASES / "qualtrics_headers_as_data.csv").read_text().splitlines()
+    assert len(read_all(save(tmp_path, "".join(f"{line},x\n" for line in lines)))[2]) == 8
+
+
 @pytest.mark.parametrize("workbook", [False, True])
 def test_error_cells_are_counted_and_never_scored(tmp_path, workbook):
     rows = [HEADER, ["Fine", "pos"], ["#NAME?", "neg"], ["Loud", "#N/A"], ["Slow", "#REF!"]]

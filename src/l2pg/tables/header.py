@@ -17,7 +17,7 @@ _MOST_TITLE_ROWS = 30
 def survey_header(rows: Rows) -> tuple[int, int] | None:
     """Give the first and last of Qualtrics' header rows: names, questions and import ids."""
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if position and all(re.match(r"""\s*\{\W*ImportId\b|\s*$""", cell) for cell in row):
+        if position and any(re.fullmatch(r"\s*\{\W*ImportId\b.*\}\s*", cell) for cell in row):
             return max(position - 2, 0), position
     # Its workbooks have no row of import ids.
     for position, (row, below) in enumerate(pairwise(rows[:_MOST_TITLE_ROWS])):

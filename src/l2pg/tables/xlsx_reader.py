@@ -107,7 +107,7 @@ class _Formulas:
 
 def _iter_rows(sheet: Any) -> Iterator[Any]:
     sheet.reset_dimensions()  # Many programs declare a wrong size, which would cut rows off.
-    return iter(sheet.iter_rows())
+    yield from sheet.iter_rows()
 
 
 def _rows(sheet: Any, formulas: _Formulas) -> Iterator[Row]:
