@@ -253,7 +253,7 @@ def test_nanoseconds_are_exact_without_pandas(tmp_path):
         {
             "text": ["Fine"] * len(ticks),
             "at": pa.array(ticks, moment),
-            "zoned": pa.array(ticks, pa.timestamp("ns", "+01:00")),
+            "zoned": pa.array(ticks, pa.timestamp("ns", "UTC")),
             "took": pa.array(ticks, pa.duration("ns")),
             "clock": pa.array([n and n % 10**12 for n in ticks], pa.time64("ns")),
             "log": pa.array([[{"at": n}] for n in ticks], pa.list_(pa.struct({"at": moment}))),

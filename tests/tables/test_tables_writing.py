@@ -158,7 +158,9 @@ def test_a_table_with_no_rows_can_be_written(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", FORMATS)
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
 def test_a_failure_leaves_the_old_output(tmp_path, suffix, fault):
-    destination = save(tmp_path, "old", f"o{suffix}")
+    destination = tmp_path / f"o{suffix}"
+    copy_table(CASES / "signed.csv", destination)
+    old = destination.read_bytes()
     with (
         pytest.raises(InputError if isinstance(fault, OSError) else KeyboardInterrupt),
         open_texts(CASES / "clean.csv") as table,
@@ -167,7 +169,7 @@ def test_a_failure_leaves_the_old_output(tmp_path, suffix, fault):
         writer.write([["Fine", "positive"]], [[]])
         raise fault
     assert list(tmp_path.iterdir()) == [destination]
-    assert destination.read_text() == "old"
+    assert destination.read_bytes() == old
 
 
 def test_refused_destinations(tmp_path, monkeypatch):
