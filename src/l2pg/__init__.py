@@ -1,7 +1,7 @@
 """Lifelong sentiment classification: each domain borrows from earlier ones, and no text is kept."""
 
 from l2pg.errors import L2PGError
-from l2pg.inference import Prediction, Predictor
+from l2pg.models.predictor import Prediction, Predictor
 from l2pg.store import Store
 
 __all__ = ["L2PGError", "Prediction", "Predictor", "Store"]

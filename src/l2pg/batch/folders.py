@@ -1,5 +1,6 @@
 """Score a folder of parts into a folder of parts, and take up where an earlier run stopped."""
 
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -53,7 +54,9 @@ def predict_folder(
     if ignored := sorted(set(files) - set(names)):
         notices.append(f"Files left out, as empty or not parts: {_first_of(ignored)}.")
     rows = sum(part.rows for part in done.values())
-    return WrittenFolder(rows, done[names[0]].columns, notices, len(names), len(names) - len(left))
+    unread = sum((Counter(part.unread) for part in done.values()), Counter[str]())
+    columns = done[names[0]].columns
+    return WrittenFolder(rows, columns, notices, dict(unread), len(names), len(names) - len(left))
 
 
 def _keep_apart(source: Path, names: list[Path], destination: Path) -> None:

@@ -5,19 +5,21 @@ Files are read and written here either way. Workers get only texts, so they need
 
 import hashlib
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
-from l2pg.inference import LanguageCheck, Predictor
+from l2pg.models.cascade import Effort
+from l2pg.models.predictor import Predictor
 from l2pg.progress import track
 from l2pg.tables import ReadOptions, TextTable, open_output, open_texts
 from l2pg.tables.options import AUTOMATIC
 
-_BATCH_ROWS = 512
-_TASK_ROWS = 64  # Small, so that the workers finish together.
+_BATCH_ROWS = 2048  # Many, so that the encoder finds texts of equal length to run together.
+_TASK_ROWS = 256  # Small, so that the workers finish together.
 
 Cells = list[list[str | float | None]]
 
@@ -30,21 +32,23 @@ class Job:
     options: ReadOptions = AUTOMATIC
     explain: bool = False
     any_language: bool = False
+    effort: Effort = "normal"
 
     def fingerprint(self) -> str:
         from importlib.metadata import version  # Slow to import, and only folders need it.
 
-        facts = (self.options, self.explain, self.any_language, version("l2pg"))
+        facts = (self.options, self.explain, self.any_language, self.effort, version("l2pg"))
         return hashlib.sha256(repr((self.predictor.fingerprint(), facts)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
 class Written:
-    """`columns` are the added ones. `notices` say how the input was read."""
+    """`columns` are the added ones. `notices` say how the input was read. `unread` counts notes."""
 
     rows: int
     columns: list[str]
     notices: list[str]
+    unread: dict[str, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +56,6 @@ class Piece:
     """Consecutive rows of one input. A piece with no rows ends that input."""
 
     table: TextTable
-    language: LanguageCheck
     rows: list[Sequence[object]]
     texts: list[str]
 
@@ -71,13 +74,10 @@ def predict_file(
 
 
 def read_batches(job: Job, source: str | Path) -> Generator[Piece, None, None]:
-    language = LanguageCheck(job.predictor.encoder)
     with open_texts(source, job.options) as table:
         for batch in table.batches(_BATCH_ROWS):
-            if not job.any_language:
-                language.check(batch.texts)
-            yield Piece(table, language, batch.rows, batch.texts)
-    yield Piece(table, language, [], [])
+            yield Piece(table, batch.rows, batch.texts)
+    yield Piece(table, [], [])
 
 
 @contextmanager
@@ -101,7 +101,7 @@ def write_next(
 ) -> Written:
     """Write the pieces of one input, and leave those of later inputs in `scored`."""
     first = next(scored)
-    table, language = first[0].table, first[0].language
+    table, unread = first[0].table, Counter[str]()
     pieces: Iterable[tuple[Piece, Cells]]
     pieces = takewhile(lambda pair: pair[0].rows, chain([first], scored))
     if destination or not sys.stdout.isatty():
@@ -111,10 +111,8 @@ def write_next(
         for piece, cells in pieces:
             writer.write(piece.rows, cells)
             rows += len(cells)
-    notices = table.notices()
-    if foreign := language.foreign:
-        notices.append(f"Texts that are not English, whose predictions mean little: {foreign:,}.")
-    return Written(rows, writer.added_names, notices)
+            unread.update(str(note) for *_, note in cells if note)
+    return Written(rows, writer.added_names, table.notices(), dict(unread))
 
 
 def _score(
@@ -132,11 +130,16 @@ def _score(
 def _split(batch: Piece) -> Iterator[Piece]:
     for start in range(0, max(len(batch.rows), 1), _TASK_ROWS):
         span = slice(start, start + _TASK_ROWS)
-        yield Piece(batch.table, batch.language, batch.rows[span], batch.texts[span])
+        yield Piece(batch.table, batch.rows[span], batch.texts[span])
 
 
 def _cells(job: Job, texts: list[str], threads: int | None = 1) -> Cells:
     """A worker runs a task on each of its threads, so a task uses only one."""
-    predictor, explain = job.predictor, job.explain
-    predictions = predictor.predict(texts, explain=explain, any_language=True, threads=threads)
-    return [predictor.row(prediction, explain) for prediction in predictions]
+    predictions = job.predictor.predict(
+        texts,
+        explain=job.explain,
+        effort=job.effort,
+        any_language=job.any_language,
+        threads=threads,
+    )
+    return job.predictor.rows(predictions, job.explain)

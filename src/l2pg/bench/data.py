@@ -9,9 +9,9 @@ import numpy as np
 
 from l2pg.arrays import Array
 from l2pg.bench.mix16 import fetch_mix16
-from l2pg.data.labels import SENTIMENT
+from l2pg.data.corpus import Sample, starter_sample
+from l2pg.data.labels import NEUTRAL, SENTIMENT
 from l2pg.errors import InputError
-from l2pg.sample import starter_rows
 from l2pg.tables import Labelled, read_labelled
 
 FOLDS = 5
@@ -55,7 +55,7 @@ def load_past(sources: Iterable[str]) -> dict[str, Rows]:
     past = {}
     for number, source in enumerate(sources):
         if source == "starter":
-            past["starter"] = as_rows(starter_rows())
+            past["starter"] = as_rows(starter_sample())
         else:
             past |= {f"{number}/{name}": data.train for name, data in load_domains(source).items()}
     return past
@@ -91,13 +91,13 @@ def _read(train: Path, test: Path | None = None) -> tuple[Rows, Rows | None]:
     return as_rows(first), as_rows(read_labelled(test, remembered=first.mapping)) if test else None
 
 
-def as_rows(read: Labelled) -> Rows:
+def as_rows(read: Labelled | Sample) -> Rows:
     return Rows(read.texts, np.array([SENTIMENT.index(label) for label in read.labels]))
 
 
 def _without_neutral(domain: DomainData) -> DomainData:
     def polar(rows: Rows) -> Rows:
-        return rows.take(np.flatnonzero(rows.labels != SENTIMENT.index("neutral")))
+        return rows.take(np.flatnonzero(rows.labels != SENTIMENT.index(NEUTRAL)))
 
     return replace(domain, train=polar(domain.train), test=domain.test and polar(domain.test))
 

@@ -1,6 +1,6 @@
-"""What a benchmark measures, and its domains as tasks."""
+"""What a benchmark measures, and its domains as lessons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,11 +9,12 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.bench.data import FOLDS, DomainData, Rows
 from l2pg.bench.features import encode
+from l2pg.bench.methods import Entrant
 from l2pg.bench.schedules import SCHEDULES
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
-from l2pg.methods import Task
-from l2pg.methods.memory import shuffle_classes_first
+from l2pg.learning.lesson import Lesson
+from l2pg.learning.task import split_rows
 
 ALL = "all"
 
@@ -52,8 +53,12 @@ class Experiment:
     cache: Path | None = None
     device: str = "cpu"
 
-    def task(self, name: str, rows: Rows, encoder: EncoderSpec) -> Task:
-        return Task(name, encode(rows.texts, encoder, self.cache, self.device), rows.labels)
+    def lesson(self, name: str, rows: Rows, encoders: Sequence[EncoderSpec]) -> Lesson:
+        """Every row is read, whatever its language, so that all methods meet the same rows."""
+        features = {
+            spec.name: encode(rows.texts, spec, self.cache, self.device) for spec in encoders
+        }
+        return Lesson(name, rows.texts, rows.labels, np.zeros(len(rows.labels), bool), features)
 
 
 @dataclass(frozen=True)
@@ -63,36 +68,34 @@ class Split:
     `fresh` marks the scored rows whose text is in no domain's training file.
     """
 
-    past: Task
-    new: Task
-    scored: Task
+    past: Lesson
+    new: Lesson
+    scored: Lesson
     fresh: Array
 
 
-def split_domains(experiment: Experiment, encoder: EncoderSpec, replicate: int) -> dict[str, Split]:
+def split_domains(experiment: Experiment, entrant: Entrant, replicate: int) -> dict[str, Split]:
+    encoders, arrange = entrant.encoders(experiment.protocol.encoder), entrant.arrange
     seen = {text for data in experiment.domains.values() for text in data.train.texts}
     splits = {}
     for name, data in experiment.domains.items():
-        whole = experiment.task(name, data.train, encoder)
+        whole = experiment.lesson(name, data.train, encoders)
         every = np.arange(len(whole))
         if data.test is None:
             held = _fold(whole.labels, replicate % FOLDS)
             new, scored = whole.take(np.setdiff1d(every, held)), whole.take(held)
             if experiment.protocol.development:
-                new, scored = map(new.take, new.split(1 / 8, 0))
-            splits[name] = Split(whole, new, scored, np.ones(len(scored), dtype=bool))
+                new, scored = map(new.take, split_rows(new.labels, 1 / 8, 0))
+            splits[name] = Split(arrange(whole), arrange(new), scored, np.ones(len(scored), bool))
             continue
-        held = (
-            every[-data.development_rows :] if data.development_rows else whole.split(1 / 8, 0)[1]
-        )
+        last = data.development_rows
+        held = every[-last:] if last else split_rows(whole.labels, 1 / 8, 0)[1]
         if experiment.protocol.development:
-            new, scored = whole.take(np.setdiff1d(every, held)), whole.take(held)
+            new, scored = arrange(whole.take(np.setdiff1d(every, held))), whole.take(held)
             fresh = np.ones(len(scored), dtype=bool)
         else:
-            new, scored = (
-                replace(whole, development=held),
-                experiment.task(name, data.test, encoder),
-            )
+            new = arrange(replace(whole, development=held))
+            scored = experiment.lesson(name, data.test, encoders)
             fresh = np.array([text not in seen for text in data.test.texts])
         splits[name] = Split(new, new, scored, fresh)
     return splits
@@ -102,8 +105,3 @@ def _fold(labels: Array, fold: int) -> Array:
     """Seeded and stratified: deal each class's shuffled rows out in turn."""
     shuffled = np.random.default_rng(0).permutation(len(labels))
     return np.sort(shuffled[np.argsort(labels[shuffled], kind="stable")][fold::FOLDS])
-
-
-def draw_labels(task: Task, count: int, seed: int) -> Task:
-    """`count` rows at random, among them at least one of each class."""
-    return task.take(shuffle_classes_first(task.labels, seed)[:count])

@@ -5,11 +5,21 @@ import importlib.util
 import inspect
 import json
 import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
+from l2pg.arrays import Tensors
+from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
+from l2pg.learning.knowledge import DEFAULT_METHOD, Fit, Knowledge
+from l2pg.learning.lesson import Lesson, fixed_order
+from l2pg.learning.merge import Merge
+from l2pg.learning.settings import Settings
+from l2pg.learning.task import Task
 from l2pg.methods import Method, method_class
+from l2pg.methods.learner import MethodLearner, absorb, recall
 
 PAPER_METHODS = (
     "i-cnn", "s-cnn", "lwf-t", "hat", "ucl", "lsc", "lnb", "mtl", "l2pg-nk", "l2pg-literal", "l2pg"
@@ -22,24 +32,89 @@ _BASELINES = {
 }
 
 
-def build_method(label: str, seed: int = 0, device: str = "cpu") -> Method:
+@dataclass(frozen=True)
+class MergeEntrant(Merge):
+    """The default method, with the short cuts that a benchmark can take."""
+
+    # A benchmark lends the same rows many times.
+    contributions: WeakKeyDictionary[Task, Tensors] = field(default_factory=WeakKeyDictionary)
+
+    def contribution(self, base: Tensors, task: Task) -> Tensors:
+        if task not in self.contributions:
+            self.contributions[task] = super().contribution(base, task)
+        return self.contributions[task]
+
+    def arrange(self, lesson: Lesson) -> Lesson:
+        """The rows in the order that `learn` gives them."""
+        return lesson.take(fixed_order(lesson.texts, lesson.labels))
+
+    def lend(self, knowledge: Knowledge, lesson: Lesson) -> Knowledge:
+        """Learn a domain that is needed only as a past, and so needs no classifier."""
+        for encoder, task in lesson.tasks.items():
+            fit = Fit(task.counts, {}, self.contribution(self.base(task), task))
+            knowledge = knowledge.with_fit(task, encoder, fit)
+        return knowledge
+
+    def finish(self, knowledge: Knowledge) -> Knowledge:
+        """After `lend`, make the classifier that needs no domain."""
+        for encoder in knowledge.tracks:
+            knowledge = self.with_general(knowledge, encoder)
+        return knowledge
+
+
+@dataclass(frozen=True)
+class PaperEntrant(MethodLearner):
+    """The same for one of the papers' methods."""
+
+    @property
+    def settings(self) -> Method:
+        return self.method
+
+    def encoders(self, chosen: EncoderSpec | None) -> list[EncoderSpec]:
+        return super().encoders(None if self.method.fixed_encoder else chosen)
+
+    def arrange(self, lesson: Lesson) -> Lesson:
+        return lesson  # It marks the development rows by position.
+
+    def lend(self, knowledge: Knowledge, lesson: Lesson) -> Knowledge:
+        [task] = lesson.tasks.values()
+        return absorb(knowledge, self.method.lend(recall(knowledge), task))
+
+    def finish(self, knowledge: Knowledge) -> Knowledge:
+        return absorb(knowledge, self.method.finish(recall(knowledge)))
+
+
+Entrant = MergeEntrant | PaperEntrant
+
+
+def build_entrant(label: str, seed: int = 0, device: str = "cpu") -> Entrant:
     name, _, listed = label.rpartition(":") if "=" in label else (label, "", "")
+    if name == DEFAULT_METHOD:
+        return MergeEntrant(Settings(seed=seed, **_parse(name, listed, Settings())))
     kind = _from_file(Path(name)) if name.endswith(".py") else method_class(name, _BASELINES)
-    defaults = settings_of(kind())
-    settings = {}
+    return PaperEntrant(kind(seed=seed, device=device, **_parse(name, listed, kind())))
+
+
+def settings_of(settings: Method | Settings) -> dict[str, Any]:
+    names = [each.name for each in dataclasses.fields(settings) if each.init]
+    return {name: getattr(settings, name) for name in names if name not in ("seed", "device")}
+
+
+def _parse(name: str, listed: str, kind: Method | Settings) -> dict[str, Any]:
+    """A curve is written as its values with slashes between, or as one for all."""
+    defaults, settings = settings_of(kind), dict[str, Any]()
     for key, _, value in (pair.partition("=") for pair in filter(None, listed.split(","))):
         if key not in defaults:
             raise InputError(f"{name} has no setting '{key}'. It has: {', '.join(defaults)}.")
         try:
-            settings[key] = value if isinstance(defaults[key], str) else json.loads(value)
+            if isinstance(default := defaults[key], tuple):
+                points = value.split("/") if "/" in value else [value] * len(default)
+                settings[key] = tuple(float(x) for x, _ in zip(points, default, strict=True))
+            else:
+                settings[key] = value if isinstance(default, str) else json.loads(value)
         except ValueError:
-            raise InputError(f"{key} takes a number, true or false, not '{value}'.") from None
-    return kind(seed=seed, device=device, **settings)
-
-
-def settings_of(method: Method) -> dict[str, Any]:
-    names = [field.name for field in dataclasses.fields(method) if field.init]
-    return {name: getattr(method, name) for name in names if name not in ("seed", "device")}
+            raise InputError(f"{key} takes a value like {defaults[key]}, not '{value}'.") from None
+    return settings
 
 
 def _from_file(path: Path) -> type[Method]:

@@ -5,8 +5,8 @@ import http.client
 import urllib.request
 from pathlib import Path
 
-from l2pg.encoders.cache import cache_folder
 from l2pg.errors import L2PGError
+from l2pg.files import cache_folder, write_whole
 from l2pg.progress import track
 
 SOURCE = (
@@ -35,5 +35,5 @@ def fetch_mix16() -> Path:
         if hashlib.sha256(data).hexdigest() != checksum:
             raise L2PGError(f"{SOURCE}/{name} does not match its checksum, so it was not kept.")
         folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        write_whole(path, data)
     return folder

@@ -1,43 +1,62 @@
 """One method over one seeded task order: the lifelong and the continual setting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from l2pg.bench.experiment import ALL, Experiment, draw_labels, split_domains
+from l2pg.bench.experiment import ALL, Experiment, split_domains
+from l2pg.bench.methods import Entrant, PaperEntrant
 from l2pg.bench.schedules import SCHEDULES, Order
-from l2pg.evaluation.assessment import CALIBRATION_ROWS, learn_and_assess
-from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.inference import Classifier
-from l2pg.methods import Memory, Method, Task
-from l2pg.methods.mtl import MTL
+from l2pg.learning.assessment import (
+    CALIBRATION_ROWS,
+    cascade_alone,
+    cascade_before,
+    learn_and_assess,
+)
+from l2pg.learning.knowledge import STARTER, Knowledge
+from l2pg.learning.learner import learn_lesson
+from l2pg.learning.lesson import Lesson
+from l2pg.learning.settings import Settings
+from l2pg.learning.task import draw_rows
+from l2pg.learning.upgrade import empty_knowledge
+from l2pg.methods.learner import absorb
+from l2pg.models.cascade import EFFORTS, Cascade
+from l2pg.models.metrics import Scores
 
 
 class Replicate:
-    def __init__(self, experiment: Experiment, method: Method) -> None:
-        self.protocol = experiment.protocol
-        self.method = method
-        self.encoder = method.fixed_encoder or self.protocol.encoder
-        self.splits = split_domains(experiment, self.encoder, method.seed)
+    def __init__(self, experiment: Experiment, entrant: Entrant) -> None:
+        self.protocol, self.entrant, self.seed = experiment.protocol, entrant, entrant.settings.seed
+        self.encoders = entrant.encoders(self.protocol.encoder)
+        self.splits = split_domains(experiment, entrant, self.seed)
         names = list(self.splits)
         self.order: Order = tuple(
-            names[i] for i in np.random.default_rng(method.seed).permutation(len(names))
+            names[i] for i in np.random.default_rng(self.seed).permutation(len(names))
         )
-        self.calibrate = method.seed < self.protocol.calibrate
-        start = Memory()
+        self.calibrate = self.seed < self.protocol.calibrate
+        settings = Settings() if isinstance(entrant, PaperEntrant) else entrant.settings
+        start = empty_knowledge(self.encoders, settings)
         for name, rows in experiment.extra_past.items():
-            start = method.lend(start, experiment.task(name, rows, self.encoder))
-        # The memory after each beginning of the sequence in hand.
-        self.memories: dict[Order, Memory] = {(): start}
+            start = entrant.lend(
+                start, entrant.arrange(experiment.lesson(name, rows, self.encoders))
+            )
+        if STARTER in start.domains:
+            start = start.with_domain(STARTER, replace(start.domains[STARTER], public=True))
+        # What is known after each beginning of the sequence in hand.
+        self.known: dict[Order, Knowledge] = {(): start}
 
     def run(self) -> dict[str, Any]:
-        if isinstance(self.method, MTL):
-            memory = self.method.learn_together([split.new for split in self.splits.values()])
-            runs = [self._record(name, ALL, _own(memory, name)) for name in self.splits]
+        if together := getattr(self.entrant.settings, "learn_together", None):  # MTL
+            tasks = [task for split in self.splits.values() for task in split.new.tasks.values()]
+            known = absorb(self.known[()], together(tasks))
+            runs = [
+                run for name in self.splits for run in self._records(name, ALL, _own(known, name))
+            ]
             return {"order": self.order, "runs": runs}
         whole_domains = all(split.new is split.past for split in self.splits.values())
-        continual = whole_domains and self.method.seed < self.protocol.continual
+        continual = whole_domains and self.seed < self.protocol.continual
         matrix = list(self._continual()) if continual else None
         runs = [
             run
@@ -49,67 +68,70 @@ class Replicate:
     def _continual(self) -> Iterator[list[float]]:
         """After each domain, the accuracy on it and on every earlier one."""
         for end, name in enumerate(self.order, start=1):
-            memory = self.method.learn(self.memories[self.order[: end - 1]], self.splits[name].new)
-            self.memories[self.order[:end]] = memory
-            scores = (self._score(old, _own(memory, old))[0] for old in self.order[:end])
+            past = self.known[self.order[: end - 1]]
+            known = learn_lesson(self.entrant, past, self.splits[name].new)
+            self.known[self.order[:end]] = known
+            scores = (self.splits[old].scored.scores(_own(known, old)) for old in self.order[:end])
             yield [round(score.accuracy, 5) for score in scores]
 
-    def _past(self, sequence: Order) -> Memory:
-        if sequence not in self.memories:
+    def _past(self, sequence: Order) -> Knowledge:
+        if sequence not in self.known:
             before = self._past(sequence[:-1])
-            self.memories[sequence] = self.method.lend(before, self.splits[sequence[-1]].past)
-        return self.memories[sequence]
+            self.known[sequence] = self.entrant.lend(before, self.splits[sequence[-1]].past)
+        return self.known[sequence]
 
     def _last_task(self, sequence: Order) -> Iterator[dict[str, Any]]:
-        self.memories = {k: v for k, v in self.memories.items() if k == sequence[: len(k)]}
+        self.known = {k: v for k, v in self.known.items() if k == sequence[: len(k)]}
         name, past = sequence[-1], self._past(sequence[:-1])
         split = self.splits[name]
         for labels in self.protocol.labels:
             if labels == "0":
-                if general := self.method.finish(past).before(split.new):
-                    yield self._record(name, labels, general)
+                if general := cascade_before(self.entrant.finish(past), split.new):
+                    yield from self._records(name, labels, general)
             elif labels == ALL:
-                ready = None if self.calibrate else self.memories.get(sequence)
-                memory = ready or self._learn(past, split.new)
+                ready = None if self.calibrate else self.known.get(sequence)
+                known = ready or self._learn(past, split.new)
                 if split.new is split.past:
-                    self.memories[sequence] = memory
-                yield from self._labelled(labels, memory, split.new)
+                    self.known[sequence] = known
+                yield from self._labelled(labels, known, split.new)
             else:
                 for draw in range(self.protocol.draws):
-                    task = draw_labels(split.new, int(labels), self.method.seed_for(name, draw))
-                    yield from self._labelled(labels, self._learn(past, task), task)
+                    rows = draw_rows(split.new.labels, self.entrant.settings.seed_for(name, draw))
+                    lesson = self.entrant.arrange(split.new.take(rows[: int(labels)]))
+                    yield from self._labelled(labels, self._learn(past, lesson), lesson)
 
-    def _learn(self, past: Memory, task: Task) -> Memory:
-        if self.calibrate and len(task) >= CALIBRATION_ROWS:
-            return learn_and_assess(self.method, past, task)[0]
-        return self.method.learn(past, task)
+    def _learn(self, past: Knowledge, lesson: Lesson) -> Knowledge:
+        if self.calibrate and len(lesson) >= CALIBRATION_ROWS:
+            return learn_and_assess(self.entrant, past, lesson)[0]
+        return learn_lesson(self.entrant, past, lesson)
 
-    def _labelled(self, labels: str, memory: Memory, task: Task) -> Iterator[dict[str, Any]]:
-        yield self._record(task.name, labels, _own(memory, task.name))
+    def _labelled(self, labels: str, known: Knowledge, lesson: Lesson) -> Iterator[dict[str, Any]]:
+        yield from self._records(lesson.name, labels, _own(known, lesson.name))
         # Without a frozen encoder, learning alone is a method of its own: i-cnn, or nb-t.
-        if self.encoder.frozen and (alone := self.method.alone(Memory(), task)):
-            yield self._record(task.name, labels, alone, alone=True)
+        if self.encoders[0].frozen and (alone := cascade_alone(self.entrant, known, lesson)):
+            yield from self._records(lesson.name, labels, alone, alone=True)
 
-    def _record(
-        self, name: str, labels: str, classifier: Classifier, alone: bool = False
-    ) -> dict[str, Any]:
-        scores, fresh = self._score(name, classifier)
-        return {
-            "domain": name,
-            "labels": labels,
-            "alone": alone,
-            "confusion": scores.confusion.tolist(),
-            "fresh": [int(fresh.confusion.trace()), fresh.rows],
-            "bins": scores.bins.round(2).tolist(),
-        }
+    def _records(
+        self, name: str, labels: str, cascade: Cascade, alone: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """One record or, if the cascade has several stages, one for each effort."""
+        scored, fresh = self.splits[name].scored, self.splits[name].fresh
+        chances = {stage: scored.score(stage, np.arange(len(scored))) for stage in cascade.stages}
+        several = len(cascade.stages) > 1
+        for effort in EFFORTS if several else EFFORTS[:1]:
+            found, stages = cascade.answer(scored.foreign, effort, lambda s, rows: chances[s][rows])
+            scores = Scores.of(scored.label_set, found, scored.labels)
+            right = found.argmax(axis=1) == scored.labels
+            yield {
+                "domain": name,
+                "labels": labels,
+                "alone": alone,
+                **({"effort": effort, "last_stage": int((stages > 0).sum())} if several else {}),
+                "confusion": scores.confusion.tolist(),
+                "fresh": [int(right[fresh].sum()), int(fresh.sum())],
+                "bins": scores.bins.round(2).tolist(),
+            }
 
-    def _score(self, name: str, classifier: Classifier) -> tuple[Scores, Scores]:
-        split = self.splits[name]
-        probabilities = class_probabilities(classifier, split.scored.features)
-        labels = split.scored.labels
-        fresh = Scores.of(probabilities[split.fresh], labels[split.fresh])
-        return Scores.of(probabilities, labels), fresh
 
-
-def _own(memory: Memory, name: str) -> Classifier:
-    return memory.classifier(memory.domains[name])
+def _own(knowledge: Knowledge, name: str) -> Cascade:
+    return knowledge.cascade(knowledge.domains[name])

@@ -13,6 +13,7 @@ from l2pg.bench.methods import PAPER_METHODS
 from l2pg.bench.runner import Result, load_results
 from l2pg.bench.summary import Series, deviation, paired_p_value, series_of, transfer
 from l2pg.encoders.words import split_words
+from l2pg.files import write_whole
 
 _ABLATION = {
     "l2pg": "L2PG",
@@ -46,7 +47,7 @@ def write_report(out: Path, domains: Mapping[str, DomainData]) -> None:
         parts.append("![Accuracy on each domain after the last is learned](continual.svg)")
         parts += [_matrix(result) for result in continual if result["seed"] == 0]
     parts.append(f"## Data\n\n{_statistics(domains)}")
-    (out / "report.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    write_whole(out / "report.md", ("\n\n".join(parts) + "\n").encode())
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -69,6 +70,8 @@ def _means(series: Sequence[Series], results: Sequence[Result]) -> str:
         columns["Unrepeated texts"] = "fresh_accuracy"
     if series[0].domains == list(published.L2PG):
         columns["Without MR, imdb"] = "accuracy_without_films"
+    if all(each.effort for each in series):
+        columns["Rows at the last stage"] = "rows_at_last_stage"
     calibrated = any(result.get("calibrated") for result in results)
     rows = []
     for each in series:

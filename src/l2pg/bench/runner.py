@@ -13,8 +13,10 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from l2pg.bench.experiment import Experiment, split_domains
-from l2pg.bench.methods import build_method, settings_of
+from l2pg.bench.methods import build_entrant, settings_of
+from l2pg.bench.replicate import Replicate
 from l2pg.errors import InputError
+from l2pg.files import write_whole
 from l2pg.parallel import thread_count
 from l2pg.progress import track
 
@@ -51,10 +53,8 @@ def load_results(folder: Path) -> list[Result]:
 
 
 def run_job(experiment: Experiment, job: Result) -> Result:
-    from l2pg.bench.replicate import Replicate
-
-    method = build_method(job["method"], job["seed"], experiment.device)
-    return job | Replicate(experiment, method).run()
+    entrant = build_entrant(job["method"], job["seed"], experiment.device)
+    return job | Replicate(experiment, entrant).run()
 
 
 def _run_jobs(
@@ -69,9 +69,10 @@ def _run_jobs(
         return
     encoder = experiment.protocol.encoder
     if encoder.frozen and experiment.cache:  # Fill the cache here, before workers race for it.
-        split_domains(experiment, encoder, 0)
-        for name, rows in experiment.extra_past.items():
-            experiment.task(name, rows, encoder)
+        for entrant in map(build_entrant, {job["method"] for job in jobs}):
+            split_domains(experiment, entrant, 0)
+            for name, rows in experiment.extra_past.items():
+                experiment.lesson(name, rows, entrant.encoders(encoder))
     # Vectors held in memory are too large to copy, so one process then uses all cores.
     one_process = experiment.device != "cpu" or (encoder.frozen and not experiment.cache)
     workers = 1 if one_process else min(thread_count(), len(jobs))
@@ -81,17 +82,14 @@ def _run_jobs(
 
 def _describe(experiment: Experiment, label: str, seed: int) -> Result:
     """All that must match for a saved result to stand in for a new run."""
-    method = build_method(label, seed)
-    protocol = experiment.protocol
-    encoder = method.fixed_encoder or protocol.encoder
-    if method.needs_frozen_encoder and not encoder.frozen:
-        raise InputError(f"{label} needs a frozen encoder. Choose another --method or --encoder.")
+    entrant, protocol = build_entrant(label, seed), experiment.protocol
+    encoder = entrant.encoders(protocol.encoder)[-1]
     # A folder's path means nothing to a reader of the results; its checksum does.
     encoder = replace(encoder, model=encoder.model and Path(encoder.model).name)
     job = {
         "method": label,
         "seed": seed,
-        "settings": settings_of(method),
+        "settings": settings_of(entrant.settings),
         "protocol": asdict(replace(protocol, encoder=encoder)),
         "data": _fingerprint(experiment),
     }
@@ -126,11 +124,9 @@ def _saved(out: Path, job: Result) -> Result | None:
 
 def _save(out: Path, result: Result) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    path = _path(out, result)
-    draft = path.with_suffix(".draft")
     text = json.dumps(result, separators=(",", ":"))
-    draft.write_text(text.replace('{"domain"', '\n{"domain"') + "\n")  # A line for each run.
-    draft.replace(path)
+    lines = text.replace('{"domain"', '\n{"domain"') + "\n"  # A line for each run.
+    write_whole(_path(out, result), lines.encode())
 
 
 def current_commit() -> str | None:

@@ -12,7 +12,8 @@ from scipy.stats import ttest_rel
 
 from l2pg.arrays import Array
 from l2pg.bench.runner import Result
-from l2pg.evaluation.metrics import Scores
+from l2pg.data.labels import SENTIMENT
+from l2pg.models.metrics import Scores
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,13 @@ class Series:
     method: str
     labels: str
     alone: bool
+    effort: str | None
     runs: list[dict[str, Any]]
 
     @property
     def name(self) -> str:
-        return "learning alone" if self.alone else self.method
+        name = "learning alone" if self.alone else self.method
+        return f"{name}, {self.effort} effort" if self.effort else name
 
     @property
     def domains(self) -> list[str]:
@@ -48,6 +51,7 @@ class Series:
             "method": self.method,
             "labels": self.labels,
             "alone": self.alone,
+            **(self._stages() if self.effort else {}),
             "replicates": len(accuracy),
             "accuracy": float(accuracy.mean()),
             "deviation": deviation(accuracy.mean(axis=1)),
@@ -58,13 +62,20 @@ class Series:
             "ece": reduce(add, calibrated).ece if calibrated else None,
         }
 
+    def _stages(self) -> dict[str, Any]:
+        rows = sum(np.sum(run["confusion"]) for run in self.runs)
+        last = float(100 * sum(run["last_stage"] for run in self.runs) / rows)
+        return {"effort": self.effort, "rows_at_last_stage": last}
+
 
 def series_of(results: Iterable[Result]) -> list[Series]:
     runs = defaultdict(list)
     for result in results:
         shared = {"seed": result["seed"], "calibrated": result.get("calibrated")}
         for run in result["runs"]:
-            runs[result["method"], run["labels"], run["alone"]].append(run | shared)
+            runs[result["method"], run["labels"], run["alone"], run.get("effort")].append(
+                run | shared
+            )
     return [Series(*key, found) for key, found in runs.items()]
 
 
@@ -98,7 +109,7 @@ def transfer(result: Result, alone: Series | None) -> tuple[float, float, float 
 
 
 def _scores(run: dict[str, Any]) -> Scores:
-    return Scores(np.array(run["confusion"]), np.array(run["bins"]))
+    return Scores(SENTIMENT, np.array(run["confusion"]), np.array(run["bins"]))
 
 
 def _score(run: dict[str, Any], name: str) -> float:

@@ -14,7 +14,7 @@ from l2pg.progress import tracking
 
 COMMANDS = (
     "demo", "init", "check", "learn", "predict", "evaluate", "suggest", "domains", "forget",
-    "export", "serve", "bench",
+    "export", "distil", "upgrade", "serve", "bench",
 )  # fmt: skip
 
 app = typer.Typer(

@@ -7,8 +7,8 @@ import typer
 
 from l2pg.cli.common import DeviceOption, JsonOption, SchedulerOption, emit_json
 from l2pg.encoders import check_device, resolve
-from l2pg.errors import InputError
-from l2pg.methods import DEFAULT_METHOD
+from l2pg.errors import InputError, require_extra
+from l2pg.learning.knowledge import DEFAULT_METHOD
 
 _METHOD = (
     "Repeat it to compare. NAME, NAME:setting=value,... or your own FILE.py. "
@@ -67,6 +67,7 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Score each domain as the newest one, with all the others as its past."""
+    require_extra("research", "matplotlib")
     from l2pg.bench.data import load_domains, load_past
     from l2pg.bench.experiment import Experiment, Protocol
     from l2pg.bench.methods import PAPER_METHODS

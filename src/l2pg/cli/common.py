@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
+from l2pg.encoders import EncoderSpec, download_megabytes
 from l2pg.errors import InputError
+from l2pg.models.cascade import Effort
 from l2pg.store import Store
 
 DEFAULT_STORE = Path("l2pg-store")
@@ -31,12 +33,19 @@ DeviceOption = Annotated[
 AnyLanguageOption = Annotated[
     bool,
     typer.Option(
-        "--any-language", help="Go on even if an English-only encoder gets other languages."
+        "--any-language", help="Give an English-only encoder the rows in other languages too."
     ),
 ]
-YesOption = Annotated[
-    bool, typer.Option("--yes", "-y", help="Do not ask before removing a domain.")
+EffortOption = Annotated[
+    Effort,
+    typer.Option(
+        "--effort", help="How soon a row may stop at an early stage. high uses only the last."
+    ),
 ]
+TrustLabelsOption = Annotated[
+    bool, typer.Option("--trust-labels", help="Confirm labels that contradict the store.")
+]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 OutputOption = Annotated[
     Path | None,
     typer.Option(
@@ -59,11 +68,14 @@ def open_store(path: Path | None, device: str = "cpu") -> Store:
 
 
 def store_or_starter(path: Path | None, domain: str | None, device: str = "cpu") -> Store:
-    """With no store named and none here, the starter answers."""
+    """With no store named and none here, the starter answers. Says so if no domain is named."""
     if path is None and domain in (None, "starter") and not DEFAULT_STORE.exists():
         notice("There is no store here, so the built-in starter answers.")
         return Store.starter(device=device)
-    return open_store(path, device)
+    store = open_store(path, device)
+    if domain is None and (answerer := store.describe_shared()):
+        notice(f"No --domain was named, so {answerer} answers.")
+    return store
 
 
 def confirm_removal(store: Store, name: str, yes: bool) -> None:
@@ -72,12 +84,21 @@ def confirm_removal(store: Store, name: str, yes: bool) -> None:
     notice(f"This removes all that '{name}' has taught the store, and cannot be undone.")
     if rebuilt:
         notice(f"It lent to these domains, whose predictions will change: {', '.join(rebuilt)}.")
+    confirm(yes)
+
+
+def confirm(yes: bool) -> None:
     try:
         agreed = yes or typer.confirm("Go on?", err=True)
     except typer.Abort:
         agreed = False
     if not agreed:
         raise InputError("Nothing was changed. Answer y, or give --yes.")
+
+
+def announce_download(encoder: EncoderSpec) -> None:
+    if megabytes := download_megabytes(encoder):
+        notice(f"This downloads {encoder.model}, about {megabytes:,} MB, once.")
 
 
 def notice(message: str) -> None:

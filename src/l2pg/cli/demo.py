@@ -11,7 +11,7 @@ _CASES = {"no_labels": "No labels", "alone": "Alone", "transfer": "With transfer
 
 def demo(as_json: JsonOption = False) -> None:
     """Learn the bundled domains in turn and show what transfer gained. It writes no store."""
-    from l2pg.bench.demo import LABELS, run_demo
+    from l2pg.learning.demo import LABELS, run_demo
 
     results = run_demo()
     later = list(results.values())[1:]

@@ -5,24 +5,28 @@ from dataclasses import asdict
 import typer
 
 from l2pg.cli.common import JsonOption, StoreOption, emit_json, emit_table, open_store, percent
-from l2pg.store import DomainInfo
+from l2pg.learning.pipeline import DomainInfo
 
 
 def domains(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the domains, with the held-out accuracy that each had when it was learned."""
     opened = open_store(store)
-    found, method, encoder = opened.domains(), opened.method, opened.encoder.name
+    found, method = opened.domains(), opened.method
+    encoders = [encoder.name for encoder in opened.encoders]
     if as_json:
-        emit_json({"method": method, "encoder": encoder, "domains": list(map(asdict, found))})
+        about = {"method": method, "encoder": encoders[0], "encoders": encoders}
+        emit_json(about | {"domains": list(map(asdict, found))})
         return
-    typer.echo(f"Method {method}, encoder {encoder}.\n")
+    typer.echo(f"Method {method}, encoder {' then '.join(encoders)}.\n")
     header = ["Domain", "Labels", "Classes", "Lenders", "Alone (95%)", "Transfer (95%)", "Notes"]
-    emit_table(header, map(_row, found))
+    emit_table(header, (_row(domain, encoders) for domain in found))
 
 
-def _row(domain: DomainInfo) -> list[str]:
+def _row(domain: DomainInfo, encoders: list[str]) -> list[str]:
     scores, labels = domain.scores, sum(domain.labels.values())
     notes = ["private"] * domain.private + ["rebuilt"] * domain.rebuilt
+    if list(domain.stages) != encoders:
+        notes.append(" then ".join(domain.stages))
     if "alone" in scores and scores["labels"] != labels:
         notes.append(f"scored at {scores['labels']:,} labels")
     return [

@@ -9,8 +9,10 @@ from l2pg.cli.common import (
     AnyLanguageOption,
     DeviceOption,
     DomainOption,
+    EffortOption,
     JsonOption,
     StoreOption,
+    TrustLabelsOption,
     emit_json,
     emit_table,
     notice,
@@ -39,6 +41,8 @@ def evaluate(
     label: LabelOption = None,
     label_map: LabelMapOption = None,
     sheet: SheetOption = None,
+    effort: EffortOption = "normal",
+    trust_labels: TrustLabelsOption = False,
     any_language: AnyLanguageOption = False,
     store: StoreOption = None,
     device: DeviceOption = "cpu",
@@ -46,7 +50,7 @@ def evaluate(
 ) -> None:
     """Score a domain on labelled reviews that it has not learned."""
     if report:
-        from l2pg.evaluation.report import check_destination, write_report
+        from l2pg.reports.evaluation import check_destination, write_report
 
         check_destination(report, file)
     opened = store_or_starter(store, domain, device)
@@ -54,9 +58,11 @@ def evaluate(
     rows = read_labelled(file, options, opened.label_mapping(domain))
     for line in rows.notices():
         notice(line)
-    evaluation = opened.evaluate(rows, domain=domain, any_language=any_language)
-    if evaluation.left_out:
-        notice(f"Rows left out, of a class that the domain lacks: {evaluation.left_out:,}.")
+    evaluation = opened.evaluate(
+        rows, domain=domain, effort=effort, trust_labels=trust_labels, any_language=any_language
+    )
+    for line in evaluation.notices:
+        notice(line)
     if report:
         write_report(report, evaluation, source=file, domain=domain)
         notice(f"Wrote {report}." + " It holds review text." * bool(evaluation.mistakes))
@@ -67,6 +73,9 @@ def evaluate(
     typer.echo(f"Rows               {scores['rows']:,}")
     typer.echo(f"Accuracy (95%)     {percent(scores, 'accuracy')}")
     typer.echo(f"Macro-F1 (95%)     {percent(scores, 'macro_f1')}")
+    if len(evaluation.stages) > 1:
+        stages = ", ".join(f"{name} {count:,}" for name, count in evaluation.stages.items())
+        typer.echo(f"Rows by stage      {stages}")
     typer.echo(f"Calibration error  {scores['ece']:.3f}\n")
     emit_table(
         ["Class", "Rows", "Precision", "Recall", "F1"],

@@ -4,14 +4,19 @@ from typing import Annotated
 
 import typer
 
-from l2pg.cli.common import DEFAULT_STORE, JsonOption, StoreOption, emit_json
+from l2pg.cli.common import DEFAULT_STORE, JsonOption, StoreOption, announce_download, emit_json
 from l2pg.encoders import PRESETS
-from l2pg.methods import DEFAULT_METHOD, METHODS
+from l2pg.learning.knowledge import DEFAULT_METHOD
 from l2pg.store import Store
+
+_METHOD = (
+    "The default, or with the research extra one of the papers': l2pg, l2pg-literal, l2pg-nk, "
+    "lwf-t, s-cnn, i-cnn, hat, ucl, lsc or lnb."
+)
 
 
 def init(
-    method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    method: Annotated[str, typer.Option(help=_METHOD)] = DEFAULT_METHOD,
     encoder: Annotated[
         str | None, typer.Option(help=f"One of {', '.join(PRESETS)}, a hub name or a folder.")
     ] = None,
@@ -22,16 +27,22 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Make a store with another method or encoder. `learn` makes a default one by itself."""
+    if encoder in PRESETS:
+        announce_download(PRESETS[encoder])
     made = Store.create(store or DEFAULT_STORE, method=method, encoder=encoder, starter=starter)
+    encoders = [each.name for each in made.encoders]
     if as_json:
         names = [domain.name for domain in made.domains()]
         emit_json(
             {
                 "store": str(made.path),
                 "method": method,
-                "encoder": made.encoder.name,
+                "encoder": encoders[0],
+                "encoders": encoders,
                 "domains": names,
             }
         )
     else:
-        typer.echo(f"Made a store in {made.path}: method {method}, encoder {made.encoder.name}.")
+        typer.echo(
+            f"Made a store in {made.path}: method {method}, encoder {' then '.join(encoders)}."
+        )

@@ -10,6 +10,7 @@ from l2pg.cli.common import (
     DeviceOption,
     JsonOption,
     StoreOption,
+    TrustLabelsOption,
     YesOption,
     confirm_removal,
     emit_json,
@@ -26,7 +27,7 @@ from l2pg.cli.table_options import (
     TextOption,
     read_options,
 )
-from l2pg.store import LearnReport
+from l2pg.learning.pipeline import LearnReport
 from l2pg.tables import read_labelled
 
 _CASES = {
@@ -55,9 +56,7 @@ def learn(
     replace: Annotated[
         bool, typer.Option("--replace", help="Forget the domain, then learn it from this file.")
     ] = False,
-    trust_labels: Annotated[
-        bool, typer.Option("--trust-labels", help="Confirm labels that contradict the store.")
-    ] = False,
+    trust_labels: TrustLabelsOption = False,
     text: TextOption = None,
     label: LabelOption = None,
     label_map: LabelMapOption = None,
@@ -70,9 +69,9 @@ def learn(
 ) -> None:
     """Learn a domain from labelled reviews. The file can be deleted afterwards."""
     opened = open_store(store, device)
-    remembered = opened.label_mapping(domain) if add or replace else None
+    remembered = opened.label_mapping(domain) if add else None
     rows = read_labelled(file, read_options(text, label, label_map, sheet), remembered)
-    for line in rows.notices():
+    for line in (read := rows.notices()):
         notice(line)
     if replace and not add:
         confirm_removal(opened, domain, yes)
@@ -85,8 +84,8 @@ def learn(
         trust_labels=trust_labels,
         any_language=any_language,
     )
-    if report.rows < report.rows_given:
-        notice(f"To fit in memory, {report.rows:,} of {report.rows_given:,} rows were sampled.")
+    for line in report.notices[len(read) :]:
+        notice(line)
     if as_json:
         emit_json(asdict(report))
     else:

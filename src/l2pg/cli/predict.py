@@ -10,6 +10,7 @@ from l2pg.cli.common import (
     AnyLanguageOption,
     DeviceOption,
     DomainOption,
+    EffortOption,
     JsonOption,
     OutputOption,
     SchedulerOption,
@@ -27,6 +28,9 @@ from l2pg.cli.table_options import (
     read_options,
 )
 from l2pg.errors import InputError
+from l2pg.files import local_path
+from l2pg.models.predictor import unread_notices
+from l2pg.tables.output import check_output
 
 
 def predict(
@@ -36,6 +40,7 @@ def predict(
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the phrases that decided each prediction.")
     ] = False,
+    effort: EffortOption = "normal",
     text: TextOption = None,
     label: LabelOption = None,
     label_map: LabelMapOption = None,
@@ -50,11 +55,14 @@ def predict(
 
     FILE may be a folder of Parquet or CSV parts. OUT is then a folder, and a rerun resumes.
     """
+    single = file in ("", "-") or not local_path(file).is_dir()
+    if single:
+        check_output(output, file)
     predictor = store_or_starter(store, domain, device).predictor(domain)
-    job = Job(predictor, read_options(text, label, label_map, sheet), explain, any_language)
+    job = Job(predictor, read_options(text, label, label_map, sheet), explain, any_language, effort)
     written: Written
     parts = {}
-    if file in ("", "-") or not Path(file).is_dir():
+    if single:
         written = predict_file(job, file, output, scheduler=scheduler, as_json=as_json)
     elif output:
         from l2pg.batch.folders import predict_folder
@@ -64,7 +72,7 @@ def predict(
     else:
         raise InputError(f"{file} is a folder. Name a folder for the results with -o.")
 
-    for line in written.notices:
+    for line in written.notices + unread_notices(written.unread, "left without a prediction"):
         notice(line)
     if parts:
         notice(f"Parts: {parts['parts']:,}. Already finished, and skipped: {parts['skipped']:,}.")
@@ -72,4 +80,4 @@ def predict(
         notice(f"Wrote {written.rows:,} rows to {output}.")
         if as_json:
             summary = {"rows": written.rows, "output": str(output), "columns": written.columns}
-            emit_json(summary | parts)
+            emit_json(summary | {"unread": sum(written.unread.values())} | parts)

@@ -23,6 +23,7 @@ from l2pg.cli.table_options import (
     TextOption,
     read_options,
 )
+from l2pg.learning import suggestion
 from l2pg.tables import open_output, open_texts
 from l2pg.tables.output import check_output
 
@@ -50,7 +51,9 @@ def suggest(
         texts = [each for batch in batches for each in batch.texts]
         for line in table.notices():
             notice(line)
-        picked = opened.suggest(texts, domain, n=count, any_language=any_language)
+        picked, unread = suggestion.suggest(opened.predictor(domain), texts, count, any_language)
+        for line in unread:
+            notice(line)
         with open_output(output, table, {"label": str}, as_json=as_json) as writer:
             writer.write([rows[position] for position in picked], [[None]] * len(picked))
     column = writer.added_names[0]

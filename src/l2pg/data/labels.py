@@ -1,8 +1,14 @@
 """Label sets. Arrays indexed by class follow the order of their domain's label set."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 LabelSet: TypeAlias = tuple[str, ...]
 
 NEGATIVE, NEUTRAL, POSITIVE = "negative", "neutral", "positive"
 SENTIMENT: LabelSet = (NEGATIVE, NEUTRAL, POSITIVE)
+
+
+def classes_of(label_set: LabelSet, counts: Sequence[int]) -> tuple[str, ...]:
+    """The classes that have rows."""
+    return tuple(name for name, count in zip(label_set, counts, strict=True) if count)

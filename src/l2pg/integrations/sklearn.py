@@ -1,6 +1,9 @@
 """A scikit-learn classifier that borrows from a store, and never changes it."""
 
 import os
+import warnings
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from l2pg.arrays import Array
 from l2pg.encoders import check_device
-from l2pg.inference import Predictor
-from l2pg.store import Store, changes, disk, learning
-from l2pg.store.manifest import Contents
+from l2pg.learning import changes, pipeline
+from l2pg.learning.knowledge import Knowledge
+from l2pg.models.cascade import Effort
+from l2pg.models.predictor import Predictor, unread_notices
+from l2pg.store import Store, disk
 from l2pg.tables import Labelled, LabelMap, as_labelled
 
 
@@ -20,7 +25,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `store` is the store's folder; with None it borrows from the built-in starter alone. If the
     store already holds `domain`, that is forgotten in memory first, so that cross-validation on
-    its rows is fair. The other parameters are those of `Store` and `Store.learn`.
+    its rows is fair. The other parameters are those of `Store` and its methods.
 
     After `fit`, `classes_` holds the sorted label values, and `predictor_` the `Predictor`.
     Values of one sentiment, such as 4 and 5 stars, share its probability as they shared its rows.
@@ -34,6 +39,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         label_map: LabelMap | None = None,
         trust_labels: bool = False,
         any_language: bool = False,
+        effort: Effort = "normal",
         device: str = "cpu",
     ) -> None:
         self.store = store
@@ -41,6 +47,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.label_map = label_map
         self.trust_labels = trust_labels
         self.any_language = any_language
+        self.effort = effort
         self.device = device
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -49,19 +56,29 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = as_labelled(_column(X), labels, self.label_map)
         check_device(self.device)
         store = Store.starter() if self.store is None else Store(self.store)
-        self.predictor_ = disk.read(store.path, lambda contents: self._learn(contents, rows))
+        self.predictor_ = disk.read(store.path, lambda known: self._learn(known, rows))
 
         values = np.array(np.asarray(labels, dtype=object)[rows.row_numbers].tolist())
         self.classes_, columns = np.unique(values, return_inverse=True)
-        self._counts = np.zeros((len(self.predictor_.classes), len(self.classes_)))
-        sentiments = np.array([self.predictor_.classes.index(label) for label in rows.labels])
-        np.add.at(self._counts, (sentiments, columns), 1)
+        self._counts = np.array(
+            [
+                np.bincount(columns, np.equal(rows.labels, name), len(self.classes_))
+                for name in self.predictor_.classes
+            ]
+        )
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        """A column for each of `classes_`. A blank text gets their shares in the training rows."""
+        """A column for each of `classes_`.
+
+        A blank or unreadable text gets their shares in the training rows, which say nothing of it.
+        """
         check_is_fitted(self)
-        predictions = self.predictor_.predict(_column(X), any_language=self.any_language)
+        predictions = self.predictor_.predict(
+            _column(X), effort=self.effort, any_language=self.any_language
+        )
+        notes = Counter(prediction.note for prediction in predictions if prediction.note)
+        _warn(notes, "given only the classes' shares")
         totals = self._counts.sum(axis=1)
         chances = np.tile(totals / totals.sum(), (len(predictions), 1))
         for row, prediction in zip(chances, predictions, strict=True):
@@ -82,21 +99,28 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.two_d_array = False
         return tags
 
-    def _learn(self, contents: Contents, rows: Labelled) -> Predictor:
+    def _learn(self, knowledge: Knowledge, rows: Labelled) -> Predictor:
         name = changes.clean_name(self.domain)
-        request = learning.Request(
+        request = pipeline.Request(
             name,
             rows,
-            replace=name in contents.memory.domains,
+            replace=name in knowledge.domains,
             trust_labels=self.trust_labels,
             any_language=self.any_language,
             device=self.device,
         )
-        learning.screen(contents, request)
-        task, used = learning.prepare(contents, request)
-        learning.check_labels(contents, request, task)
-        memory, _ = learning.learn(contents, request, task, used)
-        return Predictor(contents.encoder, memory.classifier(memory.domains[name]), self.device)
+        learned, _ = pipeline.learn(knowledge, request)
+        _warn(request.encoded(knowledge.encoders).unread, "skipped")
+        return Predictor(learned.cascade(learned.domains[name]), self.device)
+
+
+class UnreadRowsWarning(UserWarning):
+    """Some texts cannot be read. scikit-learn's arrays have no place for a note that says so."""
+
+
+def _warn(notes: Mapping[str, int], outcome: str) -> None:
+    for notice in unread_notices(notes, outcome):
+        warnings.warn(notice, UnreadRowsWarning, stacklevel=3)
 
 
 def _column(values: Any) -> Any:

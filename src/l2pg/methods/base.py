@@ -1,13 +1,13 @@
-"""The one interface behind which every method sits."""
+"""The one interface behind which each of the papers' methods sits."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
 from l2pg.encoders import EncoderSpec
-from l2pg.inference import Classifier
-from l2pg.methods.memory import Memory, Task
+from l2pg.learning.settings import derive_seed
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,22 +22,12 @@ class Method(ABC):
 
     #: The encoder that the method always uses, if it brings its own.
     fixed_encoder: ClassVar[EncoderSpec | None] = None
-    needs_frozen_encoder: ClassVar[bool] = False
     #: Whether domains stay apart, so that one can be private or be removed exactly.
     separable: ClassVar[bool] = False
-    #: The calibration of a classifier that has no held-out rows to go by.
-    temperature: ClassVar[float] = 1.0
 
     @abstractmethod
     def learn(self, memory: Memory, task: Task) -> Memory:
         """Learn a new domain, or add rows to the domain of that name."""
-
-    def alone(self, memory: Memory, task: Task) -> Classifier | None:
-        """What the domain's own rows give without any other's, if that can still be known."""
-        if task.name in memory.domains:
-            return None
-        learned = self.learn(Memory(), task)
-        return learned.classifier(learned.domains[task.name])
 
     def lend(self, memory: Memory, task: Task) -> Memory:
         """Learn a domain that a benchmark needs only as a past. Its classifier may be skipped."""
@@ -53,4 +43,4 @@ class Method(ABC):
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that depends on nothing but the method's seed and `purpose`."""
-        return int.from_bytes(hashlib.sha256(repr((self.seed, *purpose)).encode()).digest()[:4])
+        return derive_seed(self.seed, *purpose)

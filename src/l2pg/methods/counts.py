@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import SENTIMENT
-from l2pg.inference import find_words
+from l2pg.models.vocabulary import find_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +21,11 @@ class Counts:
     documents: Array
 
     @classmethod
-    def of(cls, features: Sequence[Array], labels: Array) -> "Counts":
+    def of(cls, features: Sequence[Array], labels: Array, width: int) -> "Counts":
         vocabulary, rows = np.unique(_joined(features), return_inverse=True)
-        occurrences = np.zeros((len(vocabulary), len(SENTIMENT)), dtype=np.int64)
+        occurrences = np.zeros((len(vocabulary), width), dtype=np.int64)
         np.add.at(occurrences, (rows, np.repeat(labels, [len(text) for text in features])), 1)
-        return cls(vocabulary, occurrences, np.bincount(labels, minlength=len(SENTIMENT)))
+        return cls(vocabulary, occurrences, np.bincount(labels, minlength=width))
 
     @classmethod
     def load(cls, kept: Tensors) -> "Counts":
@@ -90,13 +89,13 @@ def lead(likelihood: Array) -> Array:
 
 
 def classifier_arrays(
-    vocabulary: Array, likelihood: Array, log_prior: Array, classes: Array
+    vocabulary: Array, likelihood: Array, log_prior: Array, classes: Array, width: int
 ) -> Tensors:
-    """What `Classifier` reads. It never uses the columns of absent classes, which stay zero."""
+    """What `NaiveBayes` reads. It never uses the columns of absent classes, which stay zero."""
     arrays = {
         "vocabulary": vocabulary,
-        "log_likelihood": np.zeros((len(vocabulary), len(SENTIMENT))),
-        "log_prior": np.zeros(len(SENTIMENT)),
+        "log_likelihood": np.zeros((len(vocabulary), width)),
+        "log_prior": np.zeros(width),
     }
     arrays["log_likelihood"][:, classes] = np.log(likelihood)
     arrays["log_prior"][classes] = log_prior

@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array
-from l2pg.inference.classifier import FILTERS, WIDTHS
-from l2pg.methods.memory import Memory, Task
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.sequential import Sequential
-from l2pg.network.cnn import FEATURES, Network, to_array
+from l2pg.models.cnn import FEATURES, FILTERS, WIDTHS
+from l2pg.network.cnn import Network, to_array
 from l2pg.network.convolution import Batch
 from l2pg.network.inputs import TABLE_DIMENSIONS, WordTable
 from l2pg.network.training import Step, Trainer

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from l2pg.methods.memory import Memory, Task
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.sequential import Sequential
 from l2pg.network.training import Trainer
 

@@ -1,14 +1,14 @@
 """What the other domains' counts tell one target domain, in LSC and LNB."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.inference import find_words
 from l2pg.methods.counts import Counts, lead
 from l2pg.methods.memory import Domain
+from l2pg.models.vocabulary import find_words
 
 
 class Votes(NamedTuple):
@@ -19,14 +19,16 @@ class Votes(NamedTuple):
 
 
 class KnowledgeBase:
-    """The lenders, seen through the target's `classes`: every array has one column for each.
+    """The lenders, seen through the `classes` that the target has labels of, out of `width`.
 
-    `counts` is their sum, the papers' N^KB.
+    Every array has a column for each of those classes.
+    `counts` is the lenders' sum, the papers' N^KB.
     """
 
-    def __init__(self, lenders: Iterable[Domain], classes: Array) -> None:
+    def __init__(self, lenders: Iterable[Domain], counts: Sequence[int]) -> None:
         tables = [Counts.load(lender.kept) for lender in lenders]
-        self.classes = classes
+        self.classes = classes = np.flatnonzero(counts)
+        self.width = len(counts)
         self.counts = Counts.total([table.of_classes(classes) for table in tables], len(classes))
         # A vote compares classes, so it takes two that the lender and the target both have.
         self.voters = [table for table in tables if np.count_nonzero(table.documents[classes]) > 1]

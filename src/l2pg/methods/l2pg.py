@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from l2pg.arrays import Tensors
+from l2pg.learning.task import Task
 from l2pg.methods.lwf import LWF
-from l2pg.methods.memory import Memory, Task
-from l2pg.network.cnn import HEAD
+from l2pg.methods.memory import Memory
+from l2pg.models.cnn import HEAD
 from l2pg.network.lifelong import Gating
 
 

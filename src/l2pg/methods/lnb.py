@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Tensors
+from l2pg.learning.task import Task
 from l2pg.methods.counts import classifier_arrays, lead
-from l2pg.methods.memory import Memory, Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.naive_bayes import CountingMethod, target_and_past
 
 
@@ -42,7 +43,6 @@ class LNB(CountingMethod):
         memory = memory.without(name)
         for other, domain in memory.domains.items():
             if name in domain.borrowed_from:
-                memory = memory.with_domain(other, replace(domain, rebuilt=True))
                 memory = self._recompute(memory, other)
         return self.with_general(memory)
 
@@ -75,4 +75,6 @@ class LNB(CountingMethod):
         likelihood[rows] = scaled / others.normalisers(self.smoothing)
 
         # As in the authors' code, the mixed likelihoods are not normalised again.
-        return classifier_arrays(vocabulary, likelihood, target.log_prior(), past.classes)
+        return classifier_arrays(
+            vocabulary, likelihood, target.log_prior(), past.classes, past.width
+        )

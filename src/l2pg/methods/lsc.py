@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
+from l2pg.learning.task import Task
 from l2pg.methods.counts import Counts, classifier_arrays, lead
 from l2pg.methods.knowledge_base import KnowledgeBase
 from l2pg.methods.lsc_descent import Document, Penalty, descend
-from l2pg.methods.memory import Memory, Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.naive_bayes import CountingMethod, target_and_past, training_rows
 
 VARIANTS = ("coded", "published")
@@ -53,7 +53,7 @@ class LSC(CountingMethod):
         pooled = past.counts + target
         vocabulary, classes = pooled.vocabulary, past.classes
 
-        start = pooled.occurrences + _earlier_shift(memory, task.name, vocabulary)[:, classes]
+        start = pooled.occurrences + _earlier_shift(memory, task, vocabulary)[:, classes]
         virtual = descend(
             np.maximum(start, 0),
             self._documents(training_rows(task), vocabulary, classes),
@@ -65,12 +65,14 @@ class LSC(CountingMethod):
         likelihood = replace(pooled, occurrences=virtual).likelihood(self.pseudocount)
 
         # Only the target's words can have moved.
-        shift = np.zeros((len(target.vocabulary), len(SENTIMENT)))
+        shift = np.zeros((len(target.vocabulary), past.width))
         shift[:, classes] = pooled.spread(virtual - pooled.occurrences, target.vocabulary)
         learned = memory.learned(
             task,
             borrowed_from=memory.lenders(task.name),
-            classifier=classifier_arrays(vocabulary, likelihood, target.log_prior(), classes),
+            classifier=classifier_arrays(
+                vocabulary, likelihood, target.log_prior(), classes, past.width
+            ),
             kept={**counted.domains[task.name].kept, "shift": shift},
         )
         return self.with_general(learned)
@@ -113,9 +115,9 @@ class LSC(CountingMethod):
         return documents
 
 
-def _earlier_shift(memory: Memory, name: str, vocabulary: Array) -> Array:
+def _earlier_shift(memory: Memory, task: Task, vocabulary: Array) -> Array:
     """How far a domain's earlier rows, now gone, moved its virtual counts. Added rows resume."""
-    kept = memory.domains[name].kept if name in memory.domains else {}
+    kept = memory.domains[task.name].kept if task.name in memory.domains else {}
     if "shift" not in kept:
-        return np.zeros((len(vocabulary), len(SENTIMENT)))
+        return np.zeros((len(vocabulary), len(task.label_set)))
     return Counts.load(kept).spread(kept["shift"], vocabulary)

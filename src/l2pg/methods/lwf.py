@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
-from l2pg.methods.memory import Memory, Task
+import numpy as np
+
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.sequential import Sequential
+from l2pg.models.cnn import HEAD
 from l2pg.network.cnn import Network
 from l2pg.network.lifelong import Gating, LifelongTrainer
 from l2pg.network.training import Trainer
@@ -20,12 +24,13 @@ class LWF(Sequential):
     def trainer(self, network: Network, memory: Memory, task: Task) -> Trainer:
         if not memory.latest:
             return super().trainer(network, memory, task)
+        past = memory.weights(memory.latest)
         return LifelongTrainer(
             network,
             task.labels,
             task.counts,
             self.schedule(memory, task),
-            teacher=memory.classifier(memory.latest),
+            teacher={name: past[name][np.flatnonzero(memory.latest.counts)] for name in HEAD},
             distillation=self.distillation,
             gating=self.gating,
             carried=memory.state,

@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from l2pg.methods.memory import Memory, Task
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Memory
 from l2pg.methods.sequential import Sequential
-from l2pg.network.cnn import HEAD, Network, to_array
+from l2pg.models.cnn import HEAD
+from l2pg.network.cnn import Network, to_array
 from l2pg.network.convolution import Batch
 from l2pg.network.inputs import grow_vocabulary, is_hashed
 from l2pg.network.training import Schedule, Trainer

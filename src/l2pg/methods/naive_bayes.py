@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from l2pg.arrays import Array, Tensors
+from l2pg.arrays import Tensors
 from l2pg.encoders import BAG_OF_WORDS
 from l2pg.errors import InputError
+from l2pg.learning.task import Task
 from l2pg.methods.base import Method
 from l2pg.methods.counts import Counts, classifier_arrays
 from l2pg.methods.knowledge_base import KnowledgeBase
-from l2pg.methods.memory import Domain, Memory, Task
+from l2pg.methods.memory import Domain, Memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class CountingMethod(Method):
 
     def lend(self, memory: Memory, task: Task) -> Memory:
         rows = training_rows(task)
-        counts = Counts.of(rows.features, rows.labels)
+        counts = Counts.of(rows.features, rows.labels, len(task.label_set))
         if task.name in memory.domains:
             counts += Counts.load(memory.domains[task.name].kept)
         return memory.learned(task, classifier={}, kept=counts.tensors())
@@ -41,10 +42,12 @@ class CountingMethod(Method):
     def finish(self, memory: Memory) -> Memory:
         return self.with_general(memory)
 
-    def plain(self, counts: Counts, classes: Array) -> Tensors:
-        """Ordinary naive Bayes, from a table with a column for each of `classes`."""
+    def plain(self, counts: Counts, past: KnowledgeBase) -> Tensors:
+        """Ordinary naive Bayes, from a table with a column for each of the past's classes."""
         likelihood = counts.likelihood(self.pseudocount)
-        return classifier_arrays(counts.vocabulary, likelihood, counts.log_prior(), classes)
+        return classifier_arrays(
+            counts.vocabulary, likelihood, counts.log_prior(), past.classes, past.width
+        )
 
     def with_general(self, memory: Memory) -> Memory:
         """Answer for no domain in particular from the sum of the lenders' counts."""
@@ -52,8 +55,8 @@ class CountingMethod(Method):
         if not lenders:
             return replace(memory, general=None)
         labels = np.sum([lender.counts for lender in lenders], axis=0)
-        classes = np.flatnonzero(labels)
-        classifier = self.plain(KnowledgeBase(lenders, classes).counts, classes)
+        past = KnowledgeBase(lenders, labels)
+        classifier = self.plain(past.counts, past)
         return replace(memory, general=Domain(tuple(labels.tolist()), classifier))
 
 
@@ -67,9 +70,8 @@ def training_rows(task: Task) -> Task:
 def target_and_past(memory: Memory, name: str) -> tuple[Counts, KnowledgeBase]:
     """A domain's own counts and its lenders', both over that domain's classes."""
     domain = memory.domains[name]
-    classes = np.flatnonzero(domain.counts)
-    past = KnowledgeBase(memory.lenders(name).values(), classes)
-    return Counts.load(domain.kept).of_classes(classes), past
+    past = KnowledgeBase(memory.lenders(name).values(), domain.counts)
+    return Counts.load(domain.kept).of_classes(past.classes), past
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +82,7 @@ class _Baseline(CountingMethod):
         learned = memory.learned(
             task,
             borrowed_from=self._lenders(memory, task.name),
-            classifier=self.plain(self._table(target, past.counts), past.classes),
+            classifier=self.plain(self._table(target, past.counts), past),
             kept=counted.domains[task.name].kept,
         )
         return self.with_general(learned)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Tensors
-from l2pg.methods.memory import Domain, Memory, Task
+from l2pg.learning.task import Task
+from l2pg.methods.memory import Domain, Memory
 from l2pg.methods.sequential import Sequential
 from l2pg.network.training import Trainer
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
+from l2pg.learning.task import Task
 from l2pg.methods.addition import add_rows
 from l2pg.methods.base import Method
-from l2pg.methods.memory import Memory, Task
-from l2pg.network.cnn import HEAD, Network, random_cnn, random_head
+from l2pg.methods.memory import Memory
+from l2pg.models.cnn import HEAD, random_body, random_head
+from l2pg.network.cnn import Network
 from l2pg.network.inputs import dimensions, grow_vocabulary, is_hashed
 from l2pg.network.training import Schedule, Trainer
 
@@ -44,7 +46,7 @@ class Sequential(Method):
     def add(self, memory: Memory, task: Task, seed: int) -> Memory:
         """Added rows train a copy of the network, which becomes the domain's own."""
         domain = memory.domains[task.name]
-        start = dict(memory.classifier(domain).arrays)
+        start = memory.weights(domain)
         if is_hashed(task.features):
             start["table"] = start["table"] * start.pop("table_scale", 1)
             start |= grow_vocabulary(start, task.features, seed)
@@ -65,10 +67,10 @@ class Sequential(Method):
         return (every, None) if len(task) < FEW_ROWS else task.split(1 / 8, self.seed_for("stop"))
 
     def start(self, memory: Memory, task: Task) -> Tensors:
-        return memory.shared or random_cnn(dimensions(task.features), self.seed_for("cnn"))
+        return memory.shared or random_body(dimensions(task.features), self.seed_for("cnn"))
 
     def head(self, memory: Memory, task: Task) -> Tensors:
-        return random_head(self.seed_for("head", task.name))
+        return random_head(len(task.label_set), self.seed_for("head", task.name))
 
     def trainer(self, network: Network, memory: Memory, task: Task) -> Trainer:
         return Trainer(network, task.labels, task.counts, self.schedule(memory, task))

@@ -2,37 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import SENTIMENT
-from l2pg.inference.classifier import FILTERS, WIDTHS
+from l2pg.models.cnn import BODY, HEAD
 from l2pg.network.convolution import Batch, pool
 from l2pg.network.inputs import FrozenVectors, WordTable, is_hashed
-
-FEATURES = len(WIDTHS) * FILTERS
-CNN = ("filters", "filter_bias")
-HEAD = ("head", "head_bias")
-
-
-def random_cnn(dimensions: int, seed: int) -> dict[str, Array]:
-    """Weights uniform within 1 / sqrt(fan-in), as PyTorch's `Conv1d` draws them."""
-    bounds = np.repeat(WIDTHS, WIDTHS)[:, None, None] * dimensions
-    unit = np.random.default_rng(seed).uniform(-1, 1, (sum(WIDTHS), FILTERS, dimensions))
-    return {
-        "filters": (unit / np.sqrt(bounds)).astype(np.float32),
-        "filter_bias": np.zeros(FEATURES, np.float32),
-    }
-
-
-def random_head(seed: int) -> dict[str, Array]:
-    unit = np.random.default_rng(seed).uniform(-1, 1, (len(SENTIMENT), FEATURES))
-    return {
-        "head": (unit / np.sqrt(FEATURES)).astype(np.float32),
-        "head_bias": np.zeros(len(SENTIMENT), np.float32),
-    }
 
 
 class Network(nn.Module):
@@ -51,7 +27,7 @@ class Network(nn.Module):
         self.inputs = (
             WordTable(features, start, device) if hashed else FrozenVectors(features, device)
         )
-        for name in (*CNN, *HEAD):
+        for name in (*BODY, *HEAD):
             self.register_parameter(name, nn.Parameter(torch.tensor(start[name], device=device)))
         self.device = device
         self.random = torch.Generator(device).manual_seed(seed)
@@ -71,7 +47,7 @@ class Network(nn.Module):
         return features * (chance >= rate) / (1 - rate)
 
     def arrays(self) -> dict[str, Array]:
-        own = {name: to_array(self.get_parameter(name)) for name in (*CNN, *HEAD)}
+        own = {name: to_array(self.get_parameter(name)) for name in (*BODY, *HEAD)}
         return {**self.inputs.arrays(), **own}
 
 

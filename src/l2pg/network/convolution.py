@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from l2pg.arrays import Array
-from l2pg.inference.classifier import FILTERS, WIDTHS
+from l2pg.models.cnn import FILTERS, WIDTHS
 from l2pg.network.kernels import pool_windows, spread_gradient
 
 

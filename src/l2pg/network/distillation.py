@@ -3,10 +3,12 @@
 import torch
 from torch import Tensor
 
-TEMPERATURE = 2.0
+from l2pg.learning.gradients import TEACHER_TEMPERATURE
 
 
-def distillation_loss(student: Tensor, teacher: Tensor, temperature: float = TEMPERATURE) -> Tensor:
+def distillation_loss(
+    student: Tensor, teacher: Tensor, temperature: float = TEACHER_TEMPERATURE
+) -> Tensor:
     """Eq. 9 and 10 from logits, as a mean over the batch.
 
     Raising probabilities to 1 / K and normalising is a softmax of the logits over K.

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array, Tensors
-from l2pg.inference import find_words
-from l2pg.inference.classifier import WIDTHS
+from l2pg.models.cnn import pad_short, starts_of
+from l2pg.models.vocabulary import find_words
 from l2pg.network.convolution import Batch
 from l2pg.network.kernels import adam_on_rows
 
@@ -23,14 +23,9 @@ def dimensions(features: Sequence[Array]) -> int:
     return TABLE_DIMENSIONS if is_hashed(features) else int(features[0].shape[1])
 
 
-def _pad_short(text: Array) -> Array:
-    missing = max(WIDTHS) - len(text)
-    return np.pad(text, [(0, missing)] + [(0, 0)] * (text.ndim - 1)) if missing > 0 else text
-
-
 def _pack(texts: Sequence[Array], rows: Array) -> tuple[Array, Array]:
     chosen = [texts[row] for row in rows]
-    return np.concatenate(chosen), np.cumsum([0, *map(len, chosen)])
+    return np.concatenate(chosen), starts_of(chosen)
 
 
 class FrozenVectors(nn.Module):
@@ -38,7 +33,7 @@ class FrozenVectors(nn.Module):
 
     def __init__(self, features: Sequence[Array], device: str) -> None:
         super().__init__()
-        self.texts = [_pad_short(text) for text in features]
+        self.texts = [pad_short(text) for text in features]
         self.device = device
 
     def batch(self, rows: Array) -> Batch:
@@ -68,7 +63,7 @@ class WordTable(nn.Module):
         words = np.intersect1d(np.concatenate(features), start["vocabulary"])
         self._rows = find_words(start["vocabulary"], words)[0]
         found = (find_words(words, text) for text in features)
-        self.texts = [_pad_short((rows + 1) * known) for rows, known in found]
+        self.texts = [pad_short((rows + 1) * known) for rows, known in found]
         weight = np.pad(start["table"][self._rows], ((1, 0), (0, 0)))
         self.register_buffer("weight", torch.from_numpy(weight))
         self.device = device

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.inference.classifier import FILTERS, WIDTHS
+from l2pg.models.cnn import FILTERS, WIDTHS
 
 _WIDTHS = np.array(WIDTHS)
 

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import SENTIMENT
-from l2pg.inference import Classifier
-from l2pg.network.cnn import CNN, HEAD, Network, convolve, to_array
+from l2pg.models.cnn import BODY, HEAD
+from l2pg.network.cnn import Network, convolve, to_array
 from l2pg.network.convolution import Batch
 from l2pg.network.distillation import distillation_loss
 from l2pg.network.gates import Gates
@@ -34,7 +33,9 @@ class Gating:
 
 
 class LifelongTrainer(Trainer):
-    """Trains a network that starts as the past left it. `teacher` gives the past's head.
+    """Trains a network that starts as the past left it. `teacher` is the past's head.
+
+    That head has a row for each class that the past knew.
 
     Eq. 8 runs after the update, where no loss could reach the gates. So each step's gradient
     is also sent through the one combination that produced that step's parameters.
@@ -47,7 +48,7 @@ class LifelongTrainer(Trainer):
         counts: tuple[int, ...],
         schedule: Schedule,
         *,
-        teacher: Classifier,
+        teacher: Tensors,
         distillation: float,
         gating: Gating | None,
         carried: Tensors | None = None,
@@ -63,14 +64,11 @@ class LifelongTrainer(Trainer):
         if carried:
             self.gates.load_state_dict({name: torch.tensor(w) for name, w in carried.items()})
         if distillation:
-            rows = [SENTIMENT.index(name) for name in teacher.classes]
-            self.old_head = [
-                torch.tensor(teacher.arrays[name][rows], device=network.device) for name in HEAD
-            ]
+            self.old_head = [torch.tensor(teacher[name], device=network.device) for name in HEAD]
             self.targets = self._teach()
 
     def _make_gates(self, gating: Gating) -> None:
-        for name in CNN:
+        for name in BODY:
             weight = self.past[name] = self.network.get_parameter(name).detach().clone()
             self.gates[name] = Gates(weight.shape, gating.bias, gating.matrix and weight.ndim > 1)
         if gating.table and isinstance(self.network.inputs, WordTable):
@@ -94,7 +92,7 @@ class LifelongTrainer(Trainer):
         ]
 
     def features(self, batch: Batch) -> Tensor:
-        return convolve(batch, *map(self._effective, CNN))
+        return convolve(batch, *map(self._effective, BODY))
 
     def _effective(self, name: str) -> Tensor:
         weight: Tensor = self.network.get_parameter(name)
@@ -127,7 +125,7 @@ class LifelongTrainer(Trainer):
             combined.backward(weight.grad)  # type: ignore[no-untyped-call]
 
     def arrays(self) -> dict[str, Array]:
-        return {**self.network.arrays(), **{name: to_array(self._effective(name)) for name in CNN}}
+        return {**self.network.arrays(), **{name: to_array(self._effective(name)) for name in BODY}}
 
     def carried(self) -> dict[str, Array]:
         return {name: to_array(weight) for name, weight in self.gates.state_dict().items()}

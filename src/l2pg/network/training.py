@@ -24,7 +24,6 @@ class Schedule:
     """With development rows, training keeps its best epoch and stops after `patience` worse.
 
     Without them it runs to the end. `anneal` takes the rate down to zero in a straight line.
-    `balance` is the power to which a class's rarity raises its weight in the loss.
     """
 
     epochs: int = 20
@@ -34,7 +33,6 @@ class Schedule:
     dropout: float = 0.5
     l2: float = 0.0
     anneal: bool = False
-    balance: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Step:
 class Trainer(nn.Module):
     """Plain cross-entropy with Adam.
 
-    `labels` index `SENTIMENT`, one for each of the network's texts. `counts` are the domain's
+    `labels` index the label set, one for each of the network's texts. `counts` are the domain's
     labels per class: a class without any takes no part in the softmax.
     """
 
@@ -63,10 +61,7 @@ class Trainer(nn.Module):
         self.network = network
         self.schedule = schedule
         self.labels = torch.tensor(labels, dtype=torch.long, device=network.device)
-        seen = torch.tensor(counts, dtype=torch.float32, device=network.device)
-        self.absent = seen == 0
-        rarity = seen.clamp(min=1) ** -schedule.balance
-        self.class_weights = rarity * seen.sum() / (rarity * seen).sum()
+        self.absent = torch.tensor(counts, device=network.device) == 0
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [{"params": list(self.parameters())}]
@@ -79,9 +74,7 @@ class Trainer(nn.Module):
 
     def loss(self, features: Tensor, batch: Batch) -> Tensor:
         """Eq. 11, as a mean over the batch."""
-        labels = self.labels[batch.rows]
-        losses = nn.functional.cross_entropy(self.logits(features, batch), labels, reduction="none")
-        return (losses * self.class_weights[labels]).mean()
+        return nn.functional.cross_entropy(self.logits(features, batch), self.labels[batch.rows])
 
     def before_forward(self, batch: Batch, step: Step) -> None:
         """Change parameters before a step uses them."""

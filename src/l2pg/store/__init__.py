@@ -1,6 +1,5 @@
-"""The Store: domains, locking, and the format on disk."""
+"""The Store: its methods, its schema on disk, and the migration from format 1."""
 
-from l2pg.store.reports import DomainInfo, LearnReport
 from l2pg.store.store import Store
 
-__all__ = ["DomainInfo", "LearnReport", "Store"]
+__all__ = ["Store"]

@@ -11,37 +11,44 @@ from pathlib import Path
 from typing import TypeVar
 
 from l2pg.errors import StoreError
+from l2pg.files import is_draft, private_folder, write_whole
+from l2pg.learning.knowledge import Knowledge
 from l2pg.progress import track
-from l2pg.store.manifest import MANIFEST, Contents, from_manifest, to_manifest
-from l2pg.store.parts import PART_FILE, PARTS, MissingPartError, write_whole
+from l2pg.store.manifest import MANIFEST, from_manifest, to_manifest
+from l2pg.store.parts import PART_FILE, PARTS, MissingPartError
 
 T = TypeVar("T")
 
 _LOCK = "lock"
-_DRAFT = "store.draft"
+# Present until the first manifest is. It tells a killed first write from a lost manifest.
+_UNFINISHED = "unfinished"
 
 
 def exists(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file()
+    try:
+        return (folder / MANIFEST).is_file()
+    except OSError as error:
+        raise _unreadable(folder, error) from error
 
 
 def manifest_bytes(folder: Path) -> bytes:
     try:
         return (folder / MANIFEST).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
+        _refuse_lost_manifest(folder)
         raise StoreError(
             f"There is no store in {folder}. Check the path, or make one with `l2pg learn`."
         ) from None
     except OSError as error:
-        raise StoreError(f"Cannot read the store in {folder}: {error.strerror}.") from error
+        raise _unreadable(folder, error) from error
 
 
-def load(folder: Path) -> Contents:
+def load(folder: Path) -> Knowledge:
     """Tensors load when first used, so without the lock use `read`."""
     return from_manifest(manifest_bytes(folder), folder)
 
 
-def read(folder: Path, use: Callable[[Contents], T]) -> T:
+def read(folder: Path, use: Callable[[Knowledge], T]) -> T:
     """Call `use` on one consistent state, again if a writer replaces it meanwhile."""
     while True:
         data = manifest_bytes(folder)
@@ -52,11 +59,40 @@ def read(folder: Path, use: Callable[[Contents], T]) -> T:
                 raise
 
 
+def change(
+    folder: Path, step: Callable[[Knowledge], tuple[Knowledge, T]], template: Path | None = None
+) -> T:
+    """Save what `step` makes of the store. If there is none, it starts from `template`.
+
+    The step runs without the lock, so that a long one holds up nobody and a refused one creates
+    nothing. If another writer came first, it runs again under the lock.
+    """
+
+    def source() -> Path:
+        return template if template and not exists(folder) else folder
+
+    began = source()
+    before = manifest_bytes(began)
+    unchanged, knowledge, result = read(began, lambda known: (known, *step(known)))
+    if knowledge is unchanged:
+        return result
+    with writing(folder):
+        if (source(), manifest_bytes(source())) != (began, before):
+            knowledge, result = step(load(source()))
+        save(folder, knowledge)
+    return result
+
+
 def require_room(folder: Path) -> None:
     """A new store needs a folder of its own. What a killed first write left there is fine."""
-    if folder.exists() and not (
-        folder.is_dir() and {path.name for path in folder.iterdir()} <= {_LOCK, _DRAFT, PARTS}
-    ):
+    _refuse_lost_manifest(folder)
+    try:
+        taken = folder.exists() and not (
+            folder.is_dir() and all(_is_ours(path) for path in folder.iterdir())
+        )
+    except OSError as error:
+        raise _unreadable(folder, error) from error
+    if taken:
         raise StoreError(f"{folder} already exists and is not empty. Choose another folder.")
 
 
@@ -66,20 +102,18 @@ def writing(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / _LOCK)
+        private_folder(folder)
+        lock = FileLock(folder / _LOCK, mode=0o600)
         try:
             lock.acquire(blocking=False)
         except Timeout:
             for _ in track(range(1), "Waiting for another writer", None):
                 lock.acquire()
-        try:
+        with contextlib.ExitStack() as afterwards:
+            afterwards.callback(lock.release)
+            _refuse_lost_manifest(folder)
+            afterwards.callback(_sweep, folder)
             yield
-        finally:
-            try:
-                _sweep(folder)
-            finally:
-                lock.release()
     except OSError as error:
         raise StoreError(
             f"Cannot write to the store in {folder}: {error.strerror}. It is still whole; "
@@ -87,20 +121,48 @@ def writing(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def save(folder: Path, contents: Contents) -> None:
+def save(folder: Path, knowledge: Knowledge) -> None:
     """Call this inside `writing`."""
-    write_whole(folder / MANIFEST, to_manifest(contents, folder))
+    for path in (folder, *folder.rglob("*")):  # Also those that a copy or release 0.1 left open.
+        ours = path == folder or _is_ours(path) or PART_FILE.fullmatch(path.name)
+        if ours and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+    if not exists(folder):
+        write_whole(folder / _UNFINISHED, b"", private=True)
+    write_whole(folder / MANIFEST, to_manifest(knowledge, folder), private=True)
+
+
+def _is_ours(path: Path) -> bool:
+    return path.name in (MANIFEST, _LOCK, _UNFINISHED, PARTS) or _is_draft(path)
+
+
+def _is_draft(path: Path) -> bool:
+    return is_draft(path) or path.name == "store.draft"  # The second is format 1's.
+
+
+def _refuse_lost_manifest(folder: Path) -> None:
+    # In this order, a first write in progress is seen either unfinished or whole.
+    parts = any((folder / PARTS).glob("*.safetensors"))
+    if parts and not (folder / _UNFINISHED).exists() and not exists(folder):
+        raise StoreError(
+            f"The store is damaged: {folder} has tensor files, but its {MANIFEST} is missing. "
+            "Nothing was changed. Restore that file from a backup, or choose another folder."
+        )
+
+
+def _unreadable(folder: Path, error: OSError) -> StoreError:
+    return StoreError(f"Cannot read the store in {folder}: {error.strerror}.")
 
 
 def _sweep(folder: Path) -> None:
     named: set[str] = set()
+    if not (folder / _UNFINISHED).exists() and not exists(folder):
+        return  # Nothing was written, or the manifest has just been lost.
     if exists(folder):
         data = manifest_bytes(folder)
         from_manifest(data, folder)  # A damaged or newer manifest is no guide to what may go.
-        named = {
-            f"{checksum}.safetensors" for checksum in re.findall(r"[0-9a-f]{64}", data.decode())
-        }
-    (folder / _DRAFT).unlink(missing_ok=True)
-    for path in (folder / PARTS).glob("*"):
-        if PART_FILE.fullmatch(path.name) and path.name not in named:
+        named = {f"{name}.safetensors" for name in re.findall(r"[0-9a-f]{64}", data.decode())}
+    for path in [*folder.iterdir(), *(folder / PARTS).glob("*")]:
+        if _is_draft(path) or (PART_FILE.fullmatch(path.name) and path.name not in named):
             path.unlink()
+    (folder / _UNFINISHED).unlink(missing_ok=True)

@@ -1,89 +1,138 @@
-"""Format version 1: `store.json`, which names every tensor file. docs/store.md describes it."""
+"""Between a store in memory and `store.json`, which names every tensor file."""
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+
+import msgspec
 
 from l2pg.arrays import Tensors
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import StoreError
-from l2pg.methods import Domain, Memory
+from l2pg.learning.knowledge import Distilled, Domain, Fit, Knowledge, Track
+from l2pg.store import format1, schema
 from l2pg.store.parts import Part, write_part
 
-FORMAT = 1
 MANIFEST = "store.json"
 
 
-@dataclass(frozen=True)
-class Contents:
-    """A whole store at one moment."""
-
-    method: str
-    encoder: EncoderSpec
-    memory: Memory = field(default_factory=Memory)
-    predict_only: bool = False
-
-
-def to_manifest(contents: Contents, folder: Path) -> bytes:
+def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
     """Write any new tensors into `folder`, and give the manifest that names them."""
 
-    def entry(domain: Domain) -> dict[str, Any]:
-        return {
-            "counts": domain.counts,
-            "temperature": domain.temperature,
-            "private": domain.private,
-            "rebuilt": domain.rebuilt,
-            "borrowed_from": domain.borrowed_from,
-            "label_mapping": domain.label_mapping,
-            "scores": domain.scores,
-            "classifier": write_part(folder, domain.classifier),
-            "kept": write_part(folder, domain.kept),
-        }
+    def part(tensors: Tensors) -> str | None:
+        return write_part(folder, tensors) if tensors else None
 
-    memory = contents.memory
-    body = {
-        "format": FORMAT,
-        "method": contents.method,
-        "encoder": asdict(contents.encoder),
-        "predict_only": contents.predict_only,
-        "shared": write_part(folder, memory.shared),
-        "state": write_part(folder, memory.state),
-        "general": memory.general and entry(memory.general),
-        "domains": {name: entry(domain) for name, domain in memory.domains.items()},
-    }
+    def fit(found: Fit) -> schema.Fit:
+        parts = part(found.classifier), part(found.contribution)
+        return schema.Fit(found.counts, float(found.temperature), *parts)
+
+    def track(found: Track) -> schema.Track:
+        return schema.Track(
+            encoder=schema.Encoder(**asdict(found.encoder)),
+            base=part(found.base),
+            shared=part(found.shared),
+            general=found.general and fit(found.general),
+            sure=found.sure,
+            fallback=found.fallback,
+        )
+
+    def distilled(found: Distilled) -> schema.Distilled:
+        weights = write_part(folder, found.weights)
+        return schema.Distilled(weights, found.temperature, dict(found.sure))
+
+    def domain(found: Domain) -> schema.Domain:
+        return schema.Domain(
+            label_set=found.label_set,
+            fits={encoder: fit(each) for encoder, each in found.fits.items()},
+            scores=cast(schema.Scores, found.scores),
+            private=found.private,
+            public=found.public,
+            rebuilt=found.rebuilt,
+            borrowed_from=found.borrowed_from,
+            label_mapping=None if found.label_mapping is None else dict(found.label_mapping),
+            distilled=found.distilled and distilled(found.distilled),
+            learned=found.learned,
+            changed=found.changed,
+            history=tuple(map(domain, found.history)),
+        )
+
+    body = msgspec.to_builtins(
+        schema.Manifest(
+            format=2,
+            method=knowledge.method,
+            predict_only=knowledge.predict_only,
+            tracks=tuple(map(track, knowledge.tracks.values())),
+            domains={name: domain(found) for name, found in knowledge.domains.items()},
+        )
+    )
+    msgspec.convert(body, schema.Manifest)  # Never replace a good manifest with an unreadable one.
     return json.dumps(body | {"checksum": _checksum(body)}, indent=1).encode()
 
 
-def from_manifest(data: bytes, folder: Path) -> Contents:
-    def part(checksum: str | None) -> Tensors:
-        return Part(folder, checksum) if checksum else {}
+def from_manifest(data: bytes, folder: Path) -> Knowledge:
+    """Tensors load when first used."""
 
-    def domain(entry: dict[str, Any]) -> Domain:
-        parts: dict[str, Any] = {name: part(entry[name]) for name in ("classifier", "kept")}
-        tuples: dict[str, Any] = {name: tuple(entry[name]) for name in ("counts", "borrowed_from")}
-        return Domain(**(entry | parts | tuples))
+    def part(checksum: str | None, owner: str) -> Tensors:
+        return Part(folder, checksum, owner) if checksum else {}
 
+    def fit(record: schema.Fit, owner: str) -> Fit:
+        parts = part(record.classifier, owner), part(record.contribution, owner)
+        return Fit(record.counts, *parts, record.temperature)
+
+    def track(record: schema.Track) -> Track:
+        owner = "all domains"
+        return Track(
+            encoder=EncoderSpec(**msgspec.structs.asdict(record.encoder)),
+            base=part(record.base, owner),
+            shared=part(record.shared, owner),
+            general=record.general and fit(record.general, owner),
+            sure=record.sure,
+            fallback=record.fallback,
+        )
+
+    def domain(record: schema.Domain, owner: str) -> Domain:
+        first = record.distilled
+        return Domain(
+            fits={encoder: fit(each, owner) for encoder, each in record.fits.items()},
+            label_set=record.label_set,
+            private=record.private,
+            public=record.public,
+            rebuilt=record.rebuilt,
+            borrowed_from=record.borrowed_from,
+            label_mapping=record.label_mapping,
+            scores=record.scores,
+            distilled=first
+            and Distilled(part(first.weights, owner), first.temperature, first.sure),
+            learned=record.learned,
+            changed=record.changed,
+            history=tuple(domain(earlier, owner) for earlier in record.history),
+        )
+
+    manifest = _validate(data, folder)
+    return Knowledge(
+        manifest.method,
+        {record.encoder.name: track(record) for record in manifest.tracks},
+        {name: domain(record, f"'{name}'") for name, record in manifest.domains.items()},
+        manifest.predict_only,
+    )
+
+
+def _validate(data: bytes, folder: Path) -> schema.Manifest:
     try:
         body = json.loads(data)
-        if body["format"] > FORMAT:
+        if body["format"] > schema.FORMAT:
             raise StoreError(
                 f"The store in {folder} has format version {body['format']}, and this release "
-                f"reads up to version {FORMAT}. Upgrade l2pg."
+                f"reads up to version {schema.FORMAT}. Upgrade l2pg."
             )
         if body.pop("checksum") != _checksum(body):
             raise ValueError("it does not match its checksum")
-        memory = Memory(
-            {name: domain(entry) for name, entry in body["domains"].items()},
-            part(body["shared"]),
-            part(body["state"]),
-            body["general"] and domain(body["general"]),
+        return msgspec.convert(
+            format1.migrate(body) if body["format"] == 1 else body, schema.Manifest
         )
-        return Contents(
-            body["method"], EncoderSpec(**body["encoder"]), memory, body["predict_only"]
-        )
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError, msgspec.MsgspecError) as error:
         raise StoreError(
             f"The store is damaged: {folder / MANIFEST} cannot be read ({error}). "
             "Restore the store from a backup."

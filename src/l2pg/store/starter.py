@@ -1,32 +1,36 @@
-"""The `starter` domain, learned from the sample corpus once per machine and then copied."""
+"""The `starter` domain, learned from the bundled texts once per machine and then copied."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
-from l2pg.encoders import EncoderSpec
-from l2pg.encoders.cache import cache_folder
-from l2pg.methods import Memory, method_class
-from l2pg.sample import sample_checksum, starter_rows
+from l2pg.data.corpus import corpus_checksum, starter_sample
+from l2pg.encoders import RECIPE, EncoderSpec
+from l2pg.files import cache_folder
+from l2pg.learning.knowledge import STARTER, Knowledge
+from l2pg.learning.learner import learn_lesson, load_learner
+from l2pg.learning.lesson import encode_lesson
+from l2pg.learning.settings import Settings
 from l2pg.store import disk
-from l2pg.store.encoding import encode_task
-from l2pg.store.manifest import Contents
 
-STARTER = "starter"
-_RECIPE = 1  # Raise this when a method's arithmetic changes.
+_ARITHMETIC = 2  # Raise this when a method's training changes.
 
 
 def is_starter_folder(path: Path) -> bool:
-    return path.resolve().parent == cache_folder().resolve() and path.name.startswith("starter-")
+    return path.name.startswith("starter-") and path.resolve().parent == cache_folder().resolve()
 
 
 def starter_folder(method: str, encoder: EncoderSpec) -> Path:
     """A store in the cache that holds the starter alone."""
-    key = hashlib.sha256(repr((method, encoder, sample_checksum(), _RECIPE)).encode())
-    folder = cache_folder() / f"starter-{key.hexdigest()[:16]}"
+    facts = (method, encoder, RECIPE, corpus_checksum(), Settings(), _ARITHMETIC)
+    folder = cache_folder() / f"starter-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     if not disk.exists(folder):
-        task, _ = encode_task(STARTER, starter_rows(), encoder, "cpu")
+        learner = load_learner(method)
+        sample = starter_sample(foreign=encoder.frozen and not encoder.english_only)
+        lesson = encode_lesson(STARTER, *sample, [encoder]).lesson
         with disk.writing(folder):
             if not disk.exists(folder):
-                memory = method_class(method)().learn(Memory(), task)
-                disk.save(folder, Contents(method, encoder, memory))
+                learned = learn_lesson(learner, Knowledge.empty(method, encoder), lesson)
+                public = replace(learned.domains[STARTER], public=True)
+                disk.save(folder, learned.with_domain(STARTER, public))
     return folder

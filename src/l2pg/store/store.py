@@ -1,22 +1,26 @@
 """The `Store`: one folder of learned domains."""
 
-import dataclasses
 import hashlib
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
+from l2pg.data.mapping import LabelMap, LabelMapping
+from l2pg.data.rows import Labelled, as_labelled, as_texts
 from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, resolve
 from l2pg.errors import InputError, StoreError
-from l2pg.evaluation.evaluation import Evaluation, evaluate
-from l2pg.evaluation.suggestion import suggest
-from l2pg.inference import LanguageCheck, Prediction, Predictor
-from l2pg.methods import DEFAULT_METHOD, method_class
-from l2pg.store import changes, disk, learning
-from l2pg.store.manifest import Contents
-from l2pg.store.reports import DomainInfo, LearnReport
+from l2pg.files import local_path
+from l2pg.learning import changes, pipeline, upgrade
+from l2pg.learning.distilling import DistilReport, distil
+from l2pg.learning.evaluation import Evaluation, evaluate
+from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.learner import load_learner
+from l2pg.learning.pipeline import DomainInfo, LearnReport
+from l2pg.learning.settings import Settings
+from l2pg.learning.suggestion import suggest
+from l2pg.models.cascade import Effort
+from l2pg.models.predictor import Prediction, Predictor
+from l2pg.store import disk
 from l2pg.store.starter import is_starter_folder, starter_folder
-from l2pg.tables import Labelled, LabelMap, LabelMapping, as_labelled, as_texts
 
 
 class Store:
@@ -27,7 +31,7 @@ class Store:
 
     def __init__(self, path: str | os.PathLike[str], *, device: str = "cpu") -> None:
         check_device(device)
-        self.path = Path(path).expanduser().absolute()
+        self.path = local_path(path).absolute()
         self.device = device
 
     def __repr__(self) -> str:
@@ -43,19 +47,19 @@ class Store:
         starter: bool = True,
         device: str = "cpu",
     ) -> "Store":
-        """Make a store in a new or empty folder. Its method and encoder are fixed for good."""
+        """Make a store in a new or empty folder. Its method and first encoder are for good."""
         store = cls(path, device=device)
         store._require_new()
-        spec = _choose_encoder(method, encoder)
-        load_encoder(spec, device)  # A model that cannot be had must leave nothing behind.
-        store._write_new(
-            disk.load(starter_folder(method, spec)) if starter else Contents(method, spec)
-        )
+        first, *later = load_learner(method).encoders(encoder and resolve(encoder))
+        knowledge = _fresh(method, first, starter)
+        for spec in later:
+            knowledge = upgrade.add_track(knowledge, _fresh(method, spec, starter), Settings())
+        store._write_new(knowledge)
         return store
 
     @classmethod
     def starter(cls, *, device: str = "cpu") -> "Store":
-        """The cached store that knows only the sample corpus. It can only predict."""
+        """The cached store that knows only the bundled texts. It can only predict."""
         return cls(starter_folder(DEFAULT_METHOD, PRESETS["default"]), device=device)
 
     @property
@@ -67,8 +71,9 @@ class Store:
         return disk.load(self.path).method
 
     @property
-    def encoder(self) -> EncoderSpec:
-        return disk.load(self.path).encoder
+    def encoders(self) -> list[EncoderSpec]:
+        """In the order that they were added."""
+        return disk.load(self.path).encoders
 
     def revision(self) -> str:
         """A cheap value that changes whenever the store does."""
@@ -76,7 +81,18 @@ class Store:
 
     def domains(self) -> list[DomainInfo]:
         """In the order learned."""
-        return [DomainInfo.of(*item) for item in disk.load(self.path).memory.domains.items()]
+        knowledge = disk.load(self.path)
+        return [DomainInfo.of(knowledge, name) for name in knowledge.domains]
+
+    def describe_shared(self) -> str | None:
+        """In words, what answers when no domain is named, if anything does."""
+        knowledge = disk.load(self.path)
+        if knowledge.general is None:
+            return None
+        names = list(knowledge.domains if knowledge.predict_only else knowledge.lenders())
+        if len(names) == 1:
+            return f"what '{names[0]}' " + ("learned" if knowledge.predict_only else "lends")
+        return f"what these domains share ({changes.some_names(names)})"
 
     def label_mapping(self, domain: str | None) -> LabelMapping | None:
         """How the domain's labels were written, so that later files are read the same way."""
@@ -102,37 +118,50 @@ class Store:
         against what the store knows. Rows that `l2pg.tables` has read need no `labels`.
         """
         self._require_own()
-        remembered = self.label_mapping(domain) if add or replace else None
+        remembered = self.label_mapping(domain) if add else None
         rows, name = _labelled(texts, labels, label_map, remembered), changes.clean_name(domain)
-        request = learning.Request(
+        request = pipeline.Request(
             name, rows, private, add, replace, trust_labels, any_language, self.device
         )
-        if self.exists:
-            source, known = self.path, disk.load(self.path)
-            learning.screen(known, request)
-        else:
+        template = None
+        if not self.exists:
             disk.require_room(self.path)
-            known = Contents(DEFAULT_METHOD, PRESETS["default"])
-            learning.screen(known, request)
-            source = Store.starter().path
-        task, used = learning.prepare(known, request)
-        disk.read(source, lambda contents: learning.check_labels(contents, request, task))
-        with disk.writing(self.path):
-            contents = disk.load(self.path if self.exists else source)
-            if contents.encoder != known.encoder:
-                raise StoreError(f"The store in {self.path} was made anew meanwhile. Try again.")
-            memory, report = learning.learn(contents, request, task, used)
-            disk.save(self.path, dataclasses.replace(contents, memory=memory))
+            if add or replace:
+                disk.load(self.path)  # It says that there is no store.
+            pipeline.screen(Knowledge.empty(DEFAULT_METHOD, PRESETS["default"]), request)
+            template = Store.starter().path
+        report = disk.change(self.path, lambda known: pipeline.learn(known, request), template)
+        if template:
+            report.notices.append(f"Made a new store in {self.path}.")
         return report
 
+    def distil(
+        self, texts: Iterable[object], domain: str, *, any_language: bool = False
+    ) -> DistilReport:
+        """Train a fast first stage on a domain's own answers to unlabelled texts, if it pays."""
+        self._require_own()
+        name, strings = changes.clean_name(domain), as_texts(texts)
+        return disk.change(
+            self.path, lambda known: distil(known, name, strings, any_language, self.device)
+        )
+
+    def upgrade(self, encoder: str) -> None:
+        """Add the encoder `accurate` or `multilingual` as a later stage. It is downloaded."""
+
+        def add(known: Knowledge) -> tuple[Knowledge, None]:
+            spec = upgrade.choose_upgrade(known, encoder)
+            fresh = _fresh(known.method, spec, upgrade.has_starter(known))
+            return upgrade.add_track(known, fresh, Settings()), None
+
+        self._require_own()
+        disk.change(self.path, add)
+
     def predictor(self, domain: str | None = None) -> Predictor:
-        """The domain's classifier as it is now, or with no domain the shared one."""
-
-        def build(contents: Contents) -> Predictor:
-            classifier = contents.memory.classifier(changes.find_domain(contents, domain))
-            return Predictor(contents.encoder, classifier, self.device)
-
-        return disk.read(self.path, build)
+        """The domain's cascade as it is now, or with no domain the shared one."""
+        return disk.read(
+            self.path,
+            lambda known: Predictor(known.cascade(changes.find_domain(known, domain)), self.device),
+        )
 
     def predict(
         self,
@@ -140,10 +169,12 @@ class Store:
         domain: str | None = None,
         *,
         explain: bool = False,
+        effort: Effort = "normal",
         any_language: bool = False,
     ) -> list[Prediction]:
         """One prediction for each text, in order."""
-        return self.predictor(domain).predict(texts, explain=explain, any_language=any_language)
+        predictor = self.predictor(domain)
+        return predictor.predict(texts, explain=explain, effort=effort, any_language=any_language)
 
     def evaluate(
         self,
@@ -152,14 +183,13 @@ class Store:
         domain: str | None = None,
         *,
         label_map: LabelMap | None = None,
+        effort: Effort = "normal",
+        trust_labels: bool = False,
         any_language: bool = False,
     ) -> Evaluation:
-        """Score labelled rows. Those of a class that the domain lacks are counted and left out."""
+        """Score labelled rows. Unreadable ones, and classes that the domain lacks, are counted."""
         rows = _labelled(texts, labels, label_map, self.label_mapping(domain))
-        predictor = self.predictor(domain)
-        if not any_language:
-            LanguageCheck(predictor.encoder).check(rows.texts)
-        return evaluate(predictor, rows)
+        return evaluate(self.predictor(domain), rows, effort, trust_labels, any_language)
 
     def suggest(
         self,
@@ -170,27 +200,22 @@ class Store:
         any_language: bool = False,
     ) -> list[int]:
         """The positions of the `n` texts most worth labelling, in order."""
-        strings, predictor = as_texts(texts), self.predictor(domain)
-        if not any_language:
-            LanguageCheck(predictor.encoder).check(strings)
-        return suggest(predictor, strings, n)
+        return suggest(self.predictor(domain), as_texts(texts), n, any_language).positions
 
     def borrowers(self, domain: str) -> list[str]:
         """The domains whose classifiers `forget` would rebuild. Refuses where `forget` would."""
-        contents = disk.load(self.path)
-        changes.check_removal(contents, domain)
-        return changes.borrowers(contents.memory, changes.clean_name(domain))
+        knowledge = disk.load(self.path)
+        changes.check_removal(knowledge, domain)
+        return knowledge.borrowers(changes.clean_name(domain))
 
     def forget(self, domain: str) -> list[str]:
         """Remove a domain and its influence, and give the domains that were rebuilt."""
         name = changes.clean_name(domain)
         self._require_own()
         self.tidy()
-        with disk.writing(self.path):
-            rebuilt, contents = self.borrowers(name), disk.load(self.path)
-            memory = changes.forget(changes.open_method(contents, "cpu"), contents.memory, name)
-            disk.save(self.path, dataclasses.replace(contents, memory=memory))
-        return rebuilt
+        return disk.change(
+            self.path, lambda known: (changes.forget(known, name), known.borrowers(name))
+        )
 
     def tidy(self) -> None:
         """Delete files that a killed writer left behind. Every write does this too."""
@@ -202,12 +227,11 @@ class Store:
         """Write a predict-only store of one domain, and give the domains that it borrowed from."""
         name, target = changes.clean_name(domain), Store(path)
         target._require_new()
-
-        def build(contents: Contents) -> tuple[Contents, tuple[str, ...]]:
-            return changes.exported(contents, name), changes.influences(contents.memory, name)
-
-        contents, lenders = disk.read(self.path, build)
-        target._write_new(contents)
+        copy, lenders = disk.read(
+            self.path,
+            lambda known: (changes.exported(known, name), changes.influences(known, name)),
+        )
+        target._write_new(copy)
         return lenders
 
     def _require_own(self) -> None:
@@ -219,20 +243,17 @@ class Store:
             raise StoreError(f"There is already a store in {self.path}. Choose another folder.")
         disk.require_room(self.path)
 
-    def _write_new(self, contents: Contents) -> None:
+    def _write_new(self, knowledge: Knowledge) -> None:
         with disk.writing(self.path):
             self._require_new()
-            disk.save(self.path, contents)
+            disk.save(self.path, knowledge)
 
 
-def _choose_encoder(method: str, encoder: str | None) -> EncoderSpec:
-    kind = method_class(method)
-    if kind.fixed_encoder and encoder:
-        raise InputError(f"The method {method} counts words, and takes no --encoder.")
-    spec = kind.fixed_encoder or resolve(encoder or "default")
-    if kind.needs_frozen_encoder and not spec.frozen:
-        raise InputError(f"{method} needs a frozen encoder. With scratch, choose --method l2pg.")
-    return spec
+def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Knowledge:
+    load_encoder(encoder)  # A model that cannot be had must leave nothing behind.
+    return (
+        disk.load(starter_folder(method, encoder)) if starter else Knowledge.empty(method, encoder)
+    )
 
 
 def _labelled(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from l2pg.errors import InputError
-from l2pg.evaluation.evaluation import Evaluation
-from l2pg.evaluation.metrics import BINS
 from l2pg.files import local_path
+from l2pg.learning.evaluation import Evaluation
+from l2pg.models.metrics import BINS
 from l2pg.tables.destination import check_destination as check_file
 from l2pg.tables.destination import open_destination
 
@@ -42,7 +42,7 @@ def write_report(
     )
     environment.filters["percent"] = lambda share: f"{100 * share:.1f}"
     environment.filters["commas"] = "{:,}".format
-    template = (files("l2pg.evaluation") / "report.html").read_text(encoding="utf-8")
+    template = (files("l2pg.reports") / "evaluation.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         evaluation.to_json(),
         domain=domain,

@@ -1,15 +1,13 @@
 """Scores of predictions against labels."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import SENTIMENT
-from l2pg.inference import Classifier
+from l2pg.data.labels import LabelSet
 
 BINS = 10
 _Z = 1.959964  # For 95% intervals.
@@ -19,25 +17,26 @@ _Z = 1.959964  # For 95% intervals.
 class Scores:
     """Two tables of sums, from which every score follows, and which pool by adding.
 
-    `confusion[true, predicted]` follows `SENTIMENT`. `bins[i]` holds the rows, the summed
+    `confusion[true, predicted]` follows `label_set`. `bins[i]` holds the rows, the summed
     confidence and the right answers in the i-th tenth of confidence.
     """
 
+    label_set: LabelSet
     confusion: Array
     bins: Array
 
     @classmethod
-    def of(cls, probabilities: Array, labels: Array) -> "Scores":
-        """`probabilities` has a column for each of `SENTIMENT`, which `labels` index."""
+    def of(cls, label_set: LabelSet, probabilities: Array, labels: Array) -> "Scores":
+        """`probabilities` has a column for each class of `label_set`, which `labels` index."""
         predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-        confusion = np.zeros((len(SENTIMENT), len(SENTIMENT)), dtype=int)
+        confusion = np.zeros((len(label_set), len(label_set)), dtype=int)
         np.add.at(confusion, (labels, predicted), 1)
         where = np.minimum(confidence * BINS, BINS - 1).astype(int)
         sums = [np.bincount(where, w, BINS) for w in (None, confidence, predicted == labels)]
-        return cls(confusion, np.stack(sums, axis=1))
+        return cls(label_set, confusion, np.stack(sums, axis=1))
 
     def __add__(self, other: "Scores") -> "Scores":
-        return Scores(self.confusion + other.confusion, self.bins + other.bins)
+        return Scores(self.label_set, self.confusion + other.confusion, self.bins + other.bins)
 
     @property
     def rows(self) -> int:
@@ -66,7 +65,7 @@ class Scores:
                 "f1": 2 * right[i] / (true[i] + guessed[i]),
                 "rows": true[i],
             }
-            for i, name in enumerate(SENTIMENT)
+            for i, name in enumerate(self.label_set)
             if true[i] or guessed[i]
         }
 
@@ -106,9 +105,10 @@ class Scores:
         }
 
 
-def class_probabilities(classifier: Classifier, features: Sequence[Array]) -> Array:
-    """A column for each of `SENTIMENT`; zero for a class that the classifier lacks."""
-    probabilities = np.zeros((len(features), len(SENTIMENT)))
-    columns = [SENTIMENT.index(name) for name in classifier.classes]
-    probabilities[:, columns] = [classifier.probabilities(text) for text in features]
-    return probabilities
+def sign_test(wins: int, losses: int, chance: float = 0.5) -> float:
+    """How likely so many wins or more are, if each has that `chance`: the binomial tail."""
+    tosses = wins + losses
+    logs = np.concatenate([[0], np.cumsum(np.log(np.arange(1, tosses + 1)))])  # Of factorials.
+    k = np.arange(wins, tosses + 1)
+    ways = logs[tosses] - logs[k] - logs[tosses - k]
+    return float(np.exp(ways + k * math.log(chance) + (tosses - k) * math.log(1 - chance)).sum())

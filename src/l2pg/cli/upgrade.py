@@ -1,0 +1,45 @@
+"""`l2pg upgrade`: add an encoder to a store."""
+
+from typing import Annotated
+
+import typer
+
+from l2pg.cli.common import (
+    JsonOption,
+    StoreOption,
+    YesOption,
+    announce_download,
+    confirm,
+    emit_json,
+    notice,
+    open_store,
+)
+from l2pg.learning.upgrade import choose_upgrade
+from l2pg.store import disk
+
+_EFFECTS = {
+    "accurate": "Domains learned from now on will pass their doubtful rows to a larger, slower "
+    "encoder. Those already learned will answer as before.",
+    "multilingual": "Rows that are not English will go to a multilingual encoder. English rows "
+    "will be answered as before.",
+}
+
+
+def upgrade(
+    encoder: Annotated[str, typer.Option(metavar="accurate|multilingual", help="What to add.")],
+    yes: YesOption = False,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a later stage: a larger encoder for doubtful rows, or one for other languages."""
+    opened = open_store(store)
+    spec = choose_upgrade(disk.load(opened.path), encoder)
+    notice(f"{_EFFECTS[encoder]} An encoder cannot be taken out again.")
+    announce_download(spec)
+    confirm(yes)
+    opened.upgrade(encoder)
+    encoders = [each.name for each in opened.encoders]
+    if as_json:
+        emit_json({"store": str(opened.path), "encoders": encoders})
+    else:
+        typer.echo(f"The store's encoders are now: {', '.join(encoders)}.")

@@ -1,0 +1,110 @@
+"""Run many texts through an encoder, in batches of windows that are equally long.
+
+Padding would change a window's last bits with its neighbours. Equal lengths need none.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.encoders import BATCH_TOKENS, Encoder, load_encoder
+from l2pg.parallel import map_threads
+
+R = TypeVar("R")
+#: From the features of a batch to what is kept of each of its windows.
+Read: TypeAlias = Callable[[Array], Sequence[R]]
+#: Gives what `Read` keeps of each window, in order. The server has a runner of its own.
+Runner: TypeAlias = Callable[[Encoder, Sequence[Array], Read[Any]], list[Any]]
+
+_CHUNK_TEXTS = 4096  # The more texts in hand, the fuller the batches of equal length.
+_CHUNK_CHARACTERS = 400_000
+_SPLIT_TEXTS = 32  # Tokenized in one call.
+_LONGEST_WINDOW = 2048  # Word encoders have no limit of their own, and memory needs one.
+
+
+def chunks_of(texts: Sequence[str]) -> Iterator[slice]:
+    """Runs of texts whose tokens and results fit in memory together."""
+    start = size = 0
+    for end, text in enumerate(texts, start=1):
+        size += len(text)
+        if end - start == _CHUNK_TEXTS or size > _CHUNK_CHARACTERS or end == len(texts):
+            yield slice(start, end)
+            start, size = end, 0
+
+
+def split_texts(
+    encoder: Encoder, texts: Sequence[str], threads: int | None = None
+) -> list[list[Array]]:
+    """Each text's windows of token ids. A text past the limit on tokens has none."""
+    groups = [texts[start : start + _SPLIT_TEXTS] for start in range(0, len(texts), _SPLIT_TEXTS)]
+    return [
+        [
+            window[start : start + _LONGEST_WINDOW]
+            for window in windows
+            for start in range(0, max(len(window), 1), _LONGEST_WINDOW)
+        ]
+        for windows in chain.from_iterable(map_threads(encoder.windows, groups, threads))
+    ]
+
+
+def run_windows(
+    encoder: Encoder, windows: Sequence[Array], read: Read[R], threads: int | None = None
+) -> list[R]:
+    def run(batch: list[int]) -> Sequence[R]:
+        return read(encoder.run(np.stack([windows[position] for position in batch])))
+
+    batches, results = list(_batches(windows)), dict[int, R]()
+    for batch, kept in zip(batches, map_threads(run, batches, threads), strict=True):
+        results.update(zip(batch, kept, strict=True))
+    return [results[position] for position in range(len(windows))]
+
+
+def read_texts(
+    encoder: Encoder, texts: Sequence[list[Array]], read: Read[R], run: Runner = run_windows
+) -> list[list[R]]:
+    """What `read` keeps of each window, text by text."""
+    results = iter(run(encoder, list(chain.from_iterable(texts)), read))
+    return [list(islice(results, len(windows))) for windows in texts]
+
+
+def encode_windows(encoder: Encoder, texts: Sequence[list[Array]]) -> list[Array]:
+    """Each text's features, whole. Vectors are in half precision, so that many fit in memory."""
+
+    def keep(batch: Array) -> list[Array]:
+        return list(batch.astype(np.float16) if batch.dtype == np.float32 else batch)
+
+    return [
+        np.concatenate(windows) if windows[1:] else windows[0]
+        for windows in read_texts(encoder, texts, keep)
+    ]
+
+
+def batch_size(length: int) -> int:
+    """How many windows of this length to run at once."""
+    return max(BATCH_TOKENS // max(length, 1), 1)
+
+
+def _batches(windows: Sequence[Array]) -> Iterator[list[int]]:
+    """Longest first, so that no thread is left alone with a long window at the end."""
+    by_length = defaultdict(list)
+    for position, window in enumerate(windows):
+        by_length[len(window)].append(position)
+    for length, positions in sorted(by_length.items(), reverse=True):
+        size = batch_size(length)
+        yield from (positions[start : start + size] for start in range(0, len(positions), size))
+
+
+class TokenIds:
+    def __init__(self, encoder):
+        self.windows, self.spans = encoder.windows, encoder.spans
+
+    def run(self, ids):
+        return ids
+
+
+def load_embeddings(spec):
+    return load_encoder(spec).embeddings()

@@ -1,0 +1,1 @@
+"""One pipeline: label checks, the merge, training, assessment, suggestions and distilling."""

@@ -1,0 +1,45 @@
+"""The merge: a weighted average of contributions, summed afresh in the order given."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from l2pg.arrays import Array, Tensors
+from l2pg.data.labels import NEUTRAL, LabelSet
+from l2pg.learning.settings import Settings
+from l2pg.models.cnn import BODY, HEAD
+
+
+class Lender(NamedTuple):
+    counts: tuple[int, ...]
+    contribution: Tensors
+    public: bool = False
+
+
+def average(
+    lenders: Sequence[Lender], wanted: Array, label_set: LabelSet, settings: Settings
+) -> dict[str, Array]:
+    """The past for a domain that has the `wanted` classes."""
+    has = np.array([lender.counts for lender in lenders]) > 0
+    rows = np.array([sum(lender.counts) for lender in lenders], float)
+    weights = np.minimum(rows, settings.full_weight_rows)
+    weights *= np.where((has == wanted).all(axis=1), 1, settings.unlike_weight)
+    contributions = [lender.contribution for lender in lenders]
+    merged = {name: mean(contributions, name, weights) for name in (*BODY, *HEAD)}
+    for row in np.flatnonzero(has.any(axis=0)):
+        for name in HEAD:
+            merged[name][row] = mean(contributions, name, weights * has[:, row])[row]
+    if NEUTRAL in label_set and has[:, neutral := label_set.index(NEUTRAL)].any():
+        # The neutral class grows timid with averaging, and with filters that never saw it.
+        shares = weights / weights.sum()
+        mixing, unaware = 1 - (shares**2).sum(), shares[~has[:, neutral]].sum()
+        merged["head_bias"][neutral] += settings.neutral_lift * (mixing + unaware)
+    return merged
+
+
+def mean(networks: Sequence[Tensors], name: str, weights: Array) -> Array:
+    total = np.zeros_like(networks[0][name])
+    for network, share in zip(networks, (weights / weights.sum()).tolist(), strict=True):
+        total += share * network[name]
+    return total

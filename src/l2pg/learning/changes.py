@@ -1,0 +1,110 @@
+"""The rules for naming, forgetting and exporting, from one state of a store to the next."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from l2pg.errors import InputError, StoreError, UnknownDomainError, option
+from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
+from l2pg.learning.learner import Learner, load_learner
+
+MAX_NAME_CHARACTERS = 100
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def clean_name(name: str) -> str:
+    """Names live only inside the manifest, so any printable text will do."""
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InputError(f"A domain's name must be printable text, not {name!r}.")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise InputError(f"A domain's name has at most {MAX_NAME_CHARACTERS} characters.")
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def check_new_name(knowledge: Knowledge, name: str) -> None:
+    """A name that differs only in case or spacing is a slip, and `forget` would miss it."""
+
+    def plain(text: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+    for other in sorted(knowledge.domains, key=lambda other: other != name):
+        if plain(other) == plain(name):
+            alike = f", which differs from '{name}' only in case or spacing" * (other != name)
+            raise InputError(
+                f"The store already has a domain '{other}'{alike}. Give it more rows with "
+                f"{option('add', True)}, learn it afresh with {option('replace', True)}, or "
+                "choose another name."
+            )
+
+
+def find_domain(knowledge: Knowledge, name: str | None) -> Domain:
+    found = knowledge.general if name is None else knowledge.domains.get(clean_name(name))
+    if found:
+        return found
+    if name is None:
+        raise UnknownDomainError(
+            f"This store has no shared classifier. Name a domain with {option('domain')}. "
+            f"It holds: {some_names(knowledge.domains)}."
+        )
+    raise UnknownDomainError(
+        f"The store has no domain '{name}'. It holds: {some_names(knowledge.domains)}."
+    )
+
+
+def some_names(domains: Iterable[str]) -> str:
+    names = sorted(domains)
+    return ", ".join(names[:20]) + (", ..." if names[20:] else "") or "no domains yet"
+
+
+def open_learner(knowledge: Knowledge, device: str = "cpu") -> Learner:
+    if knowledge.predict_only:
+        raise StoreError("This store is an export, which can only predict.")
+    return load_learner(knowledge.method, device)
+
+
+def influences(knowledge: Knowledge, name: str) -> tuple[str, ...]:
+    """The other domains whose rows shape this one's predictions. Shared weights saw them all."""
+    shared = any(track.shared for track in knowledge.tracks.values())
+    others = knowledge.domains if shared else knowledge.domains[name].borrowed_from
+    return tuple(sorted(set(others) - {name}))
+
+
+def check_removal(knowledge: Knowledge, name: str) -> None:
+    find_domain(knowledge, name)
+    if not open_learner(knowledge).separable:
+        raise InputError(
+            f"The method {knowledge.method} mixes all domains together, so it cannot remove "
+            f"'{name}' exactly. Delete the whole store instead. The default method, "
+            f"{DEFAULT_METHOD}, can remove a domain."
+        )
+
+
+def forget(knowledge: Knowledge, name: str) -> Knowledge:
+    """The method rebuilds the borrowers. All else that saw the departed rows goes."""
+    check_removal(knowledge, name)
+    borrowers = knowledge.borrowers(name)
+    knowledge = open_learner(knowledge).forget(knowledge, name)
+    for other in borrowers:
+        domain = knowledge.domains[other]
+        alone = {key: domain.scores[key] for key in ("labels", "alone") if key in domain.scores}
+        domain = replace(
+            domain, rebuilt=True, scores=alone, distilled=None, history=(), changed=today()
+        )
+        knowledge = knowledge.with_domain(other, domain)
+    return knowledge
+
+
+def exported(knowledge: Knowledge, name: str) -> Knowledge:
+    """One domain's classifiers, and nothing to learn from."""
+    domain = find_domain(knowledge, name)
+    fits, tracks = {}, {}
+    for encoder, track in knowledge.tracks.items():
+        if fit := domain.fits.get(encoder):
+            fits[encoder] = Fit(fit.counts, {**track.shared, **fit.classifier}, {}, fit.temperature)
+            tracks[encoder] = replace(track, base={}, shared={}, general=None)
+    alone = replace(domain, fits=fits, borrowed_from=(), history=())
+    return Knowledge(knowledge.method, tracks, {name: alone}, predict_only=True)

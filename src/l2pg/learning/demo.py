@@ -1,0 +1,37 @@
+"""What transfer gains, shown on the bundled reviews."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from l2pg.data.corpus import demo_domains
+from l2pg.encoders import PRESETS
+from l2pg.learning.assessment import cascade_alone, cascade_before
+from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.learner import learn_lesson
+from l2pg.learning.lesson import encode_lesson
+from l2pg.learning.merge import Merge
+from l2pg.progress import track
+
+LABELS = 20
+
+
+def run_demo(labels: int = LABELS) -> dict[str, dict[str, float]]:
+    """Score each domain after a few labels. Then it lends all its rows to the later ones."""
+    merge, knowledge, results = Merge(), Knowledge.empty(DEFAULT_METHOD, PRESETS["default"]), {}
+    domains = demo_domains()
+    for name, sample in track(domains.items(), "Domains", len(domains)):
+        whole = encode_lesson(name, *sample, knowledge.encoders).lesson
+        few, rest = map(whole.take, np.split(np.arange(len(whole)), [labels]))
+        learned = learn_lesson(merge, knowledge, few)
+        cases = {
+            "no_labels": cascade_before(knowledge, few),
+            "alone": cascade_alone(merge, learned, few),
+            "transfer": learned.cascade(learned.domains[name]),
+        }
+        results[name] = {
+            case: rest.scores(found).accuracy for case, found in cases.items() if found
+        }
+        knowledge = learn_lesson(merge, knowledge, whole)
+        knowledge = knowledge.with_domain(name, replace(knowledge.domains[name], public=True))
+    return results

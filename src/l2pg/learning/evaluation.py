@@ -1,0 +1,109 @@
+"""A predictor's results on labelled rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from l2pg.data.cells import NUMBER
+from l2pg.data.rows import Labelled
+from l2pg.errors import InputError
+from l2pg.learning.checks import Hearing
+from l2pg.models.cascade import Effort
+from l2pg.models.metrics import Scores
+from l2pg.models.predictor import Predictor, unread_notices
+from l2pg.progress import track
+
+
+@dataclass(frozen=True)
+class Mistake:
+    row: int
+    text: str
+    label: str
+    prediction: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`left_out` counts rows of a class that the domain lacks, and `unread` unreadable ones.
+
+    `stages` counts the rows that each stage answered. `mistakes` start with the most confident.
+    """
+
+    classes: tuple[str, ...]
+    scores: Scores
+    left_out: int
+    unread: int
+    stages: dict[str, int]
+    notices: list[str]
+    mistakes: list[Mistake] = field(repr=False)
+
+    @property
+    def accuracy(self) -> float:
+        return self.scores.accuracy
+
+    @property
+    def macro_f1(self) -> float:
+        return self.scores.macro_f1
+
+    @property
+    def ece(self) -> float:
+        return self.scores.ece
+
+    @property
+    def confusion(self) -> dict[str, dict[str, int]]:
+        """Rows by label, then by prediction."""
+        cells, index = self.scores.confusion.tolist(), self.scores.label_set.index
+        return {a: {b: cells[index(a)][index(b)] for b in self.classes} for a in self.classes}
+
+    def to_json(self) -> dict[str, Any]:
+        return self.scores.summary() | {
+            "ece": self.ece,
+            "left_out": self.left_out,
+            "unread": self.unread,
+            "stages": self.stages,
+            "per_class": self.scores.per_class,
+            "confusion": self.confusion,
+        }
+
+
+def evaluate(
+    predictor: Predictor, rows: Labelled, effort: Effort, trust_labels: bool, any_language: bool
+) -> Evaluation:
+    """Stops if numbered classes fit clearly better in another order."""
+    label_set, classes = predictor.cascade.label_set, predictor.classes
+    looks = track(predictor.look(rows.texts, effort, any_language), "Scoring", len(rows.texts))
+    # Readings are large, so each is let go at once.
+    found, stages, notes = zip(
+        *((each.probabilities, each.stage, each.note) for each in looks), strict=True
+    )
+    chances, labels = np.array(found), np.array([label_set.index(label) for label in rows.labels])
+    read, unread = chances.any(axis=1), Counter(filter(None, notes))
+    if read.any() and not trust_labels and any(map(NUMBER.fullmatch, rows.mapping.classes)):
+        hearing = Hearing(label_set, labels[read], chances[read])
+        hearing.refuse_other_order(rows.mapping)
+    known = np.isin(rows.labels, classes)
+    usable, notices = np.flatnonzero(read & known).tolist(), unread_notices(unread, "left out")
+    if not usable:
+        cause = f"No row that can be read has one of this domain's classes: {', '.join(classes)}."
+        raise InputError(" ".join([cause, *notices]))
+    if left_out := int((read & ~known).sum()):
+        notices.append(f"Rows left out, of a class that the domain lacks: {left_out:,}.")
+    guesses = chances.argmax(axis=1)
+    mistakes = [
+        Mistake(
+            rows.row_numbers[i],
+            rows.texts[i],
+            rows.labels[i],
+            label_set[guesses[i]],
+            float(chances[i].max()),
+        )
+        for i in usable
+        if guesses[i] != labels[i]
+    ]
+    mistakes.sort(key=lambda mistake: -mistake.confidence)
+    scores = Scores.of(label_set, chances[usable], labels[usable])
+    answered = Counter(stages[i].name for i in usable)
+    return Evaluation(classes, scores, left_out, unread.total(), dict(answered), notices, mistakes)

@@ -1,0 +1,161 @@
+"""A domain's labelled rows, as each of a store's encoders reads them. They stay in memory."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.data.labels import SENTIMENT, LabelSet
+from l2pg.encoders import EncoderSpec, load_encoder
+from l2pg.encoders.batching import chunks_of, encode_windows, split_texts
+from l2pg.learning.task import Task, classes_first
+from l2pg.models.cascade import Answers, Cascade, Effort, Stage
+from l2pg.models.metrics import Scores
+from l2pg.models.predictor import NOT_ENGLISH, TOO_LONG
+from l2pg.progress import track
+
+MAX_VECTOR_BYTES = 2 * 1024**3  # About 2.8 million tokens of the default encoder.
+MAX_WINDOWS = 40  # Of one text. A whole book in one row would fill the memory on its own.
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """`features` has each encoder's features of each row, or None where it cannot read the row.
+
+    The other fields are those of a `Task`, and `foreign` marks the rows that are not English.
+    """
+
+    name: str
+    texts: list[str] = field(repr=False)
+    labels: Array
+    foreign: Array
+    features: Mapping[str, Sequence[Array | None]] = field(repr=False)
+    private: bool = False
+    development: Array | None = None
+    anchors: "Lesson | None" = None
+    label_set: LabelSet = SENTIMENT
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.label_set[label] for label in np.unique(self.labels))
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """For each encoder, the rows that it can read."""
+        return {
+            encoder: Task(
+                self.name,
+                [text for text in features if text is not None],
+                self.labels[[text is not None for text in features]],
+                self.private,
+                self.development,
+                self.anchors and self.anchors.tasks[encoder],
+                self.label_set,
+            )
+            for encoder, features in self.features.items()
+        }
+
+    def take(self, rows: Array) -> "Lesson":
+        return replace(
+            self,
+            texts=[self.texts[row] for row in rows],
+            labels=self.labels[rows],
+            foreign=self.foreign[rows],
+            features={name: [each[row] for row in rows] for name, each in self.features.items()},
+            development=None,
+        )
+
+    def score(self, stage: Stage, rows: Array) -> Array:
+        """One stage's probabilities, with zeros for the rows that its encoder cannot read."""
+        features = [self.features[stage.encoder.name][row] for row in rows]
+        readings = stage.classifier.read([text for text in features if text is not None])
+        chances = np.zeros((len(rows), len(self.label_set)))
+        chances[[text is not None for text in features]] = stage.classifier.probabilities(readings)
+        return chances
+
+    def answers(self, cascade: Cascade, effort: Effort = "normal") -> Answers:
+        return cascade.answer(self.foreign, effort, self.score)
+
+    def scores(self, cascade: Cascade, effort: Effort = "normal") -> Scores:
+        return Scores.of(self.label_set, self.answers(cascade, effort).probabilities, self.labels)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """`rows` gives the place of each of the lesson's rows in the input. `unread` counts notes."""
+
+    lesson: Lesson
+    rows: Array
+    unread: Counter[str]
+
+
+def fixed_order(texts: Sequence[str], labels: Array) -> Array:
+    """A shuffle that depends on the rows alone, so that the order of a file cannot matter."""
+    keys = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
+    return classes_first(labels, np.lexsort([labels, np.frombuffer(b"".join(keys), ">u8")]))
+
+
+def encode_lesson(
+    name: str,
+    texts: Sequence[str],
+    classes: Sequence[str],
+    encoders: Sequence[EncoderSpec],
+    *,
+    foreign: Array | None = None,
+    label_set: LabelSet = SENTIMENT,
+    device: str = "cpu",
+    max_bytes: int = MAX_VECTOR_BYTES,
+) -> Encoded:
+    """Encode all the rows that can be read, or as many as fit, in their fixed order.
+
+    Vectors stay in memory, since on disk they would be a copy of the reviews.
+    """
+    labels = np.array([label_set.index(label) for label in classes])
+    foreign = np.zeros(len(texts), bool) if foreign is None else foreign
+    readable = np.flatnonzero(~(foreign & all(encoder.english_only for encoder in encoders)))
+    order = readable[fixed_order([texts[row] for row in readable], labels[readable])]
+    unread = Counter({NOT_ENGLISH: len(texts) - len(readable)})
+    features: dict[str, dict[int, Array]] = {encoder.name: {} for encoder in encoders}
+    chunks = [order[span].tolist() for span in chunks_of([texts[row] for row in order])]
+    used: list[int] = []
+    size = 0
+    for chunk in track(chunks, "Encoding", len(chunks)):
+        for spec in encoders:
+            rows = {row: texts[row] for row in chunk if not (foreign[row] and spec.english_only)}
+            found = _encode(rows, spec, device)
+            features[spec.name] |= found
+            size += sum(vectors.nbytes for vectors in found.values())
+        read = [row for row in chunk if any(row in each for each in features.values())]
+        unread[TOO_LONG] += len(chunk) - len(read)
+        used += read
+        if size > max_bytes:
+            break
+    lesson = Lesson(
+        name,
+        [texts[row] for row in used],
+        labels[used],
+        foreign[used],
+        {encoder: list(map(found.get, used)) for encoder, found in features.items()},
+        label_set=label_set,
+    )
+    return Encoded(lesson, np.array(used, int), +unread)
+
+
+def encode_texts(texts: Sequence[str], spec: EncoderSpec, device: str) -> list[Array | None]:
+    """Each text's features, or None for a text that is past the limit on tokens."""
+    encoder = load_encoder(spec, device)
+    split = [windows[:MAX_WINDOWS] for windows in split_texts(encoder, texts)]
+    encoded = iter(encode_windows(encoder, list(filter(None, split))))
+    return [next(encoded) if windows else None for windows in split]
+
+
+def _encode(rows: Mapping[int, str], spec: EncoderSpec, device: str) -> dict[int, Array]:
+    encoded = zip(rows, encode_texts(list(rows.values()), spec, device), strict=True)
+    return {row: features for row, features in encoded if features is not None}

@@ -1,0 +1,172 @@
+"""`l2pg-merge`: L2PG's learning step, with the average of the other domains as its past.
+
+A domain keeps a contribution, trained from the base on its own rows and nothing else, and a
+classifier. Nothing about a contribution depends on another domain, so one can be taken out.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from l2pg.arrays import Array, Tensors
+from l2pg.data.labels import SENTIMENT, LabelSet, classes_of
+from l2pg.encoders import PRESETS, EncoderSpec
+from l2pg.errors import InputError, option
+from l2pg.learning.addition import rehearsal
+from l2pg.learning.average import Lender, average, mean
+from l2pg.learning.gradients import TEACHER_TEMPERATURE, Objective, Teacher, Texts
+from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
+from l2pg.learning.settings import Settings, at
+from l2pg.learning.task import Task
+from l2pg.learning.training import class_weights, train
+from l2pg.models.classifier import Classifier
+from l2pg.models.cnn import CNN, random_body, random_head
+from l2pg.parallel import map_threads
+
+
+@dataclass(frozen=True)
+class Merge:
+    settings: Settings = field(default_factory=Settings)
+
+    separable = True
+    concurrent = True
+
+    def encoders(self, chosen: EncoderSpec | None) -> list[EncoderSpec]:
+        """The accurate encoder is slow, so it gets only the rows that the default is unsure of."""
+        default = PRESETS["default"]
+        if chosen and not chosen.frozen:
+            raise InputError(
+                f"{DEFAULT_METHOD} needs a frozen encoder. With {chosen.name}, choose "
+                f"{option('method', 'l2pg')}."
+            )
+        return [default, chosen] if chosen == PRESETS["accurate"] else [chosen or default]
+
+    def learn(self, knowledge: Knowledge, encoder: str, task: Task) -> Knowledge:
+        track = knowledge.tracks[encoder]
+        base = track.base or self.base(task)
+        knowledge = knowledge.with_track(replace(track, base=base))
+        domain = knowledge.domains.get(task.name)
+        if domain and encoder in domain.fits:
+            learned = knowledge.with_fit(task, encoder, self._add(domain.fits[encoder], task))
+        else:
+            past = self.past(knowledge, encoder, task.name, task.counts, task.label_set)
+            contribution, classifier = _together(
+                lambda: self.contribution(base, task), lambda: past and self._transfer(past, task)
+            )
+            fit = Fit(
+                task.counts, classifier or contribution, contribution, self.settings.temperature
+            )
+            learned = knowledge.with_fit(task, encoder, fit, knowledge.lenders(task.name))
+        return self.with_general(learned, encoder)
+
+    def alone(self, learned: Knowledge, encoder: str, task: Task) -> Fit | None:
+        fit = learned.domains[task.name].fits[encoder]
+        return replace(fit, classifier=fit.contribution) if fit.contribution else None
+
+    def forget(self, knowledge: Knowledge, name: str) -> Knowledge:
+        """Rebuild each borrower from the contributions that remain, its own included."""
+        borrowers, knowledge = knowledge.borrowers(name), knowledge.without(name)
+        for other in borrowers:
+            domain = knowledge.domains[other]
+            fits = {encoder: self._rebuild(knowledge, encoder, other) for encoder in domain.fits}
+            kept = {encoder: fit for encoder, fit in fits.items() if fit}
+            rebuilt = replace(domain, fits=kept, borrowed_from=tuple(knowledge.lenders(other)))
+            knowledge = knowledge.with_domain(other, rebuilt)
+        for encoder in knowledge.tracks:
+            knowledge = self.with_general(knowledge, encoder)
+        return knowledge
+
+    def base(self, task: Task) -> Tensors:
+        """The seeded, untrained network from which every contribution starts."""
+        seed, dimensions = self.settings.seed_for("base"), task.features[0].shape[1]
+        return random_body(dimensions, seed) | random_head(len(task.label_set), seed + 1)
+
+    def contribution(self, base: Tensors, task: Task) -> Tensors:
+        objective = _labels(task, self.settings.contribution_balance)
+        schedule, seed = self.settings.from_base(len(task)), self.settings.seed_for("training")
+        return train(base, Texts(task.features), objective, schedule, seed)
+
+    def past(
+        self,
+        knowledge: Knowledge,
+        encoder: str,
+        borrower: str | None,
+        counts: tuple[int, ...],
+        label_set: LabelSet,
+    ) -> Tensors:
+        """The average of what the other domains lend. It is empty if they lend nothing."""
+        lenders = _lenders(knowledge, encoder, borrower, label_set)
+        return average(lenders, np.array(counts) > 0, label_set, self.settings) if lenders else {}
+
+    def with_general(self, knowledge: Knowledge, encoder: str) -> Knowledge:
+        general = None
+        if lenders := _lenders(knowledge, encoder, None, SENTIMENT):
+            counts = np.sum([lender.counts for lender in lenders], axis=0)
+            merged = average(lenders, counts > 0, SENTIMENT, self.settings)
+            general = Fit(tuple(counts.tolist()), merged, temperature=self.settings.temperature)
+        return knowledge.with_track(replace(knowledge.tracks[encoder], general=general))
+
+    def _transfer(self, past: Tensors, task: Task) -> Tensors:
+        """Eq. 12. The past is the start, the teacher, and what the gates hold on to."""
+        settings = self.settings
+        objective = _labels(task, at(len(task), settings.balance))
+        if settings.distil:
+            classes = classes_of(task.label_set, task.counts)
+            softened = Classifier(CNN(past), task.label_set, classes, TEACHER_TEMPERATURE)
+            answers = softened.probabilities(softened.read(task.features))  # Line 6
+            weight = at(len(task), settings.distillation)
+            teacher = Teacher(past["head"], past["head_bias"], answers, weight)
+            objective = replace(objective, teacher=teacher)
+        schedule, seed = settings.from_merge(len(task)), settings.seed_for("training")
+        return train(past, Texts(task.features), objective, schedule, seed)
+
+    def _add(self, earlier: Fit, task: Task) -> Fit:
+        """The classifier and the contribution each go on from their previous selves."""
+        counts = np.add(earlier.counts, task.counts)
+
+        def add(start: Tensors) -> Tensors:
+            if not start:
+                return {}
+            classes = classes_of(task.label_set, earlier.counts)
+            teacher = Classifier(CNN(start), task.label_set, classes)
+            plan = rehearsal(task, earlier.counts, teacher, self.settings)
+            seed = self.settings.seed_for(earlier.counts)
+            objective = Objective(plan.targets, counts > 0)
+            return train(start, Texts(plan.features), objective, plan.schedule, seed, plan.rows)
+
+        classifier, contribution = map_threads(add, [earlier.classifier, earlier.contribution])
+        return Fit(tuple(counts.tolist()), classifier, contribution, earlier.temperature)
+
+    def _rebuild(self, knowledge: Knowledge, encoder: str, name: str) -> Fit | None:
+        """A classifier without its rows: the merge, moved towards the domain's contribution."""
+        domain: Domain = knowledge.domains[name]
+        fit = domain.fits[encoder]
+        past = self.past(knowledge, encoder, name, fit.counts, domain.label_set)
+        classifier = past or fit.contribution
+        if past and fit.contribution:
+            share = at(fit.rows, self.settings.own_share)
+            both, shares = [past, fit.contribution], np.array([1 - share, share])
+            classifier = {key: mean(both, key, shares) for key in past}
+        temperature = self.settings.temperature
+        return replace(fit, classifier=classifier, temperature=temperature) if classifier else None
+
+
+def _lenders(
+    knowledge: Knowledge, encoder: str, borrower: str | None, label_set: LabelSet
+) -> list[Lender]:
+    return [
+        Lender(fit.counts, fit.contribution, domain.public)
+        for domain in knowledge.lenders(borrower).values()
+        if domain.label_set == label_set and (fit := domain.fits.get(encoder)) and fit.contribution
+    ]
+
+
+def _labels(task: Task, balance: float) -> Objective:
+    counts = np.array(task.counts)
+    targets: Array = np.diag(class_weights(counts, balance))[task.labels]
+    return Objective(targets, counts > 0)
+
+
+def _together(*jobs: Callable[[], Tensors]) -> list[Tensors]:
+    return list(map_threads(lambda job: job(), jobs))

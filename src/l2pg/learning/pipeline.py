@@ -1,0 +1,212 @@
+"""From labelled rows to a learned domain: the steps that every interface takes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from l2pg.data.corpus import anchor_sample
+from l2pg.data.labels import classes_of
+from l2pg.data.rows import Labelled
+from l2pg.encoders import EncoderSpec
+from l2pg.errors import InputError, option
+from l2pg.learning import changes
+from l2pg.learning.assessment import learn_and_assess
+from l2pg.learning.checks import SAMPLE, Hearing
+from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Knowledge
+from l2pg.learning.lesson import Encoded, Lesson, encode_lesson
+from l2pg.models.predictor import mark_foreign, unread_notices
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `Store.learn` was asked to do."""
+
+    name: str
+    rows: Labelled
+    private: bool = False
+    add: bool = False
+    replace: bool = False
+    trust_labels: bool = False
+    any_language: bool = False
+    device: str = "cpu"
+    _encoded: dict[tuple[EncoderSpec, ...], Encoded] = field(default_factory=dict, init=False)
+
+    def encoded(self, encoders: Sequence[EncoderSpec]) -> Encoded:
+        """Kept, since a request is learned again if another writer comes first."""
+        if (key := tuple(encoders)) not in self._encoded:
+            texts, labels = self.rows.texts, self.rows.labels
+            foreign = mark_foreign(encoders, texts, self.any_language)
+            self._encoded[key] = encode_lesson(
+                self.name, texts, labels, encoders, foreign=foreign, device=self.device
+            )
+        return self._encoded[key]
+
+
+@dataclass(frozen=True)
+class DomainInfo:
+    """`labels` counts the rows learned of each class. `scores` are held-out ones.
+
+    `stages` names the stages of its cascade, in order.
+    """
+
+    name: str
+    labels: dict[str, int]
+    private: bool
+    rebuilt: bool
+    borrowed_from: tuple[str, ...]
+    scores: Mapping[str, Any]
+    stages: tuple[str, ...]
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, name: str) -> "DomainInfo":
+        domain = knowledge.domains[name]
+        counts = zip(domain.label_set, domain.counts, strict=True)
+        stages = ["distilled"] * bool(domain.distilled)
+        stages += [encoder for encoder in knowledge.tracks if encoder in domain.fits]
+        labels = {label: count for label, count in counts if count}
+        flags = domain.private, domain.rebuilt
+        return cls(name, labels, *flags, domain.borrowed_from, domain.scores, tuple(stages))
+
+
+@dataclass(frozen=True)
+class LearnReport:
+    """`rows` were learned, of `rows_given`, and `unread` could not be read.
+
+    `scores` are this call's. `doubted_rows` are the numbers of the rows whose labels look
+    wrong, worst first; they are not stored. `rebuilt` names the domains that a replacement
+    rebuilt. `notices` say how the labels were read, which rows were skipped, and what else changed.
+    """
+
+    domain: DomainInfo
+    rows: int
+    rows_given: int
+    unread: int
+    scores: Mapping[str, Any]
+    doubted_rows: list[int]
+    rebuilt: list[str]
+    notices: list[str]
+
+
+def learn(knowledge: Knowledge, request: Request) -> tuple[Knowledge, LearnReport]:
+    screen(knowledge, request)
+    name, rows, earlier = request.name, request.rows, knowledge.domains.get(request.name)
+    rebuilt = knowledge.borrowers(name) if request.replace else []
+    if request.replace:
+        knowledge = changes.forget(knowledge, name)
+    encoders = [
+        track.encoder
+        for encoder, track in knowledge.tracks.items()
+        if not (earlier and request.add) or encoder in earlier.fits
+    ]
+    encoded = request.encoded(encoders)
+    notices = unread_notices(encoded.unread, "skipped")
+    _check_classes(encoded.lesson.classes, request, notices)
+    lesson = replace(encoded.lesson, private=request.private or bool(earlier and earlier.private))
+    if not request.trust_labels:
+        _check_labels(knowledge, lesson, request)
+    if request.add:
+        anchors = encode_lesson(name, *anchor_sample(), encoders, device=request.device)
+        lesson = replace(lesson, anchors=anchors.lesson)
+
+    learner = changes.open_learner(knowledge, request.device)
+    knowledge, assessment = learn_and_assess(learner, knowledge, lesson)
+    domain = knowledge.domains[name]
+    if len(lesson) + (unread := encoded.unread.total()) < len(rows.texts):
+        notices.append(
+            f"To fit in memory, {len(lesson):,} of {len(rows.texts):,} rows were sampled."
+        )
+    if earlier and earlier.distilled:
+        notices.append("The distilled stage was dropped. Distil the domain again to get one.")
+    domain = replace(
+        domain,
+        # After a small addition, the earlier scores still say more than the new ones.
+        scores=max(assessment.scores, domain.scores, key=_held_out_rows),
+        label_mapping=rows.mapping.to_json(),
+        public=False,
+        distilled=None,
+        learned=domain.learned if request.add else changes.today(),
+        changed=changes.today(),
+    )
+    knowledge = knowledge.with_domain(name, domain)
+    return knowledge, LearnReport(
+        domain=DomainInfo.of(knowledge, name),
+        rows=len(lesson),
+        rows_given=len(rows.texts),
+        unread=unread,
+        scores=assessment.scores,
+        doubted_rows=[rows.row_numbers[encoded.rows[position]] for position in assessment.doubted],
+        rebuilt=rebuilt,
+        notices=rows.notices() + notices,
+    )
+
+
+def screen(knowledge: Knowledge, request: Request) -> None:
+    """Refuse all that can be refused before any model is loaded."""
+    name, learner = request.name, changes.open_learner(knowledge)
+    if request.add and request.replace:
+        raise InputError(f"Choose {option('add')} or {option('replace')}, not both.")
+    if request.add or request.replace:
+        earlier = changes.find_domain(knowledge, name)
+        if request.add and request.private and not earlier.private:
+            raise InputError(
+                f"Other domains may already have borrowed from '{name}'. To make it private, "
+                f"learn it again with {option('replace', True)} and {option('private', True)}."
+            )
+    else:
+        changes.check_new_name(knowledge, name)
+    if request.replace:
+        changes.check_removal(knowledge, name)
+    if request.private and not learner.separable:
+        raise InputError(
+            f"The method {knowledge.method} mixes all domains together, so it cannot keep one "
+            f"private. The default method, {DEFAULT_METHOD}, can."
+        )
+    _check_classes(sorted(set(request.rows.labels)), request, [])
+
+
+def _check_classes(classes: Sequence[str], request: Request, notices: list[str]) -> None:
+    if not classes:
+        raise InputError(" ".join(["No row can be read.", *notices]))
+    if len(classes) == 1 and not request.add:
+        cause = f"Every label is {classes[0]}. A new domain needs at least two classes."
+        raise InputError(" ".join([cause, *notices]))
+
+
+def _check_labels(knowledge: Knowledge, lesson: Lesson, request: Request) -> None:
+    """A private domain never judges another's labels, since a refusal would tell about it."""
+    lenders = [domain for domain in knowledge.domains.values() if not domain.private]
+    judge = knowledge.domains.get(lesson.name) or knowledge.general or next(reversed(lenders), None)
+    if judge is None:
+        return
+    sample = lesson.take(np.arange(min(len(lesson), SAMPLE)))  # A lesson is shuffled already.
+    hearing = _hear(knowledge, judge, sample, request.add)
+    if request.add and not hearing.is_spoiled():
+        return
+    hearing.refuse_other_order(request.rows.mapping)
+    if request.add:
+        raise hearing.spoiled()
+
+
+def _hear(knowledge: Knowledge, judge: Domain, sample: Lesson, adding: bool) -> Hearing:
+    def chances_by(domain: Domain) -> Any:
+        return sample.answers(knowledge.cascade(replace(domain, distilled=None))).probabilities
+
+    chances = chances_by(judge)
+    if adding:  # A domain has no view of a class that is new to it, but the others may have.
+        new = np.array(judge.counts)[sample.labels] == 0
+        general = knowledge.general
+        if new.any():
+            knows = general and set(sample.classes) <= set(
+                classes_of(general.label_set, general.counts)
+            )
+            chances[new] = chances_by(general)[new] if general and knows else 0
+    read = chances.any(axis=1)
+    return Hearing(sample.label_set, sample.labels[read], chances[read])
+
+
+def _held_out_rows(scores: Any) -> int:
+    return max(
+        (scores[case]["rows"] for case in ("alone", "transfer") if case in scores), default=0
+    )

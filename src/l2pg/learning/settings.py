@@ -1,0 +1,88 @@
+"""How `l2pg-merge` learns. The numbers were chosen on development rows."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from l2pg.learning.training import BATCH_ROWS, Gating, Schedule
+
+#: A setting's values at 10, 30, 100 and 1,000 labels. Between them it is interpolated.
+Curve: TypeAlias = tuple[float, float, float, float]
+
+_LABELS = np.log([10, 30, 100, 1000])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Training takes a fixed number of steps, so no rows go to early stopping."""
+
+    seed: int = 0
+
+    # A contribution takes `contribution_steps * sqrt(labels)` steps, and at least `..._least`.
+    contribution_steps: float = 4.0
+    contribution_least: int = 60
+    contribution_rate: float = 1e-3
+    contribution_balance: float = 0.5
+
+    # The classifier. Its gates and its teacher pull less as labels grow.
+    steps: float = 3.3
+    least: int = 20
+    rate: Curve = (2e-4, 2e-4, 4e-4, 1e-3)
+    balance: Curve = (0.75, 0.75, 0.75, 0.5)
+    gates: bool = True
+    gate_bias: Curve = (4, 4, 4, 7)
+    gate_rate: float = 1e-3
+    distil: bool = True
+    distillation: Curve = (0.5, 0.5, 0.5, 0.3)
+    addition_rate: Curve = (4e-4, 4e-4, 5e-4, 1e-3)
+
+    # The average of the lenders.
+    full_weight_rows: int = 1000  # A lender weighs as its rows, up to this, so none rules alone.
+    unlike_weight: float = 0.2  # For lenders with other classes. Binary ones wash out the neutral.
+    neutral_lift: float = 0.6  # In logits.
+    own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
+
+    temperature: float = 1.1  # For a classifier with no held-out rows to go by.
+    sure: float = 0.9  # Below this confidence, a row goes on to a more accurate encoder.
+
+    # A distilled stage, and how many rows keep their class with it at each effort.
+    student_epochs: float = 4
+    student_least: int = 400  # Steps.
+    student_rate: float = 2e-3
+    normal_agreement: float = 0.99
+    low_agreement: float = 0.95
+
+    def seed_for(self, *purpose: object) -> int:
+        return derive_seed(self.seed, *purpose)
+
+    def from_base(self, rows: int) -> Schedule:
+        steps = max(self.contribution_least, self.contribution_steps * math.sqrt(rows))
+        return Schedule(steps, self.contribution_rate)
+
+    def from_merge(self, rows: int) -> Schedule:
+        steps = max(self.least, self.steps * math.sqrt(rows))
+        return Schedule(steps, at(rows, self.rate), self._gating(at(rows, self.gate_bias)))
+
+    def addition(self, rows: int, share: float) -> Schedule:
+        """`share` is the new rows' part of all the domain's labels. The gates open as it grows."""
+        steps = 25 + self.steps * math.sqrt(rows)
+        return Schedule(steps, at(rows, self.addition_rate), self._gating(4 + 3 * share))
+
+    def student(self, rows: int) -> Schedule:
+        steps = max(self.student_least, self.student_epochs * rows / BATCH_ROWS)
+        return Schedule(steps, self.student_rate)
+
+    def _gating(self, bias: float) -> Gating | None:
+        return Gating(bias, self.gate_rate) if self.gates else None
+
+
+def at(labels: int, curve: Curve) -> float:
+    return float(np.interp(math.log(labels), _LABELS, curve))
+
+
+def derive_seed(seed: int, *purpose: object) -> int:
+    """A seed that depends on nothing but `seed` and `purpose`."""
+    return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:4])

@@ -1,0 +1,56 @@
+"""Pick the unlabelled rows that are most worth labelling."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.errors import InputError
+from l2pg.models.predictor import Predictor, unread_notices
+from l2pg.progress import track
+
+MAX_CANDIDATES = 20_000  # A seeded sample of this many stands in for a larger file.
+
+
+class Suggestions(NamedTuple):
+    """Positions among the texts, in order, and notices of the rows that could not be read."""
+
+    positions: list[int]
+    notices: list[str]
+
+
+def suggest(predictor: Predictor, texts: list[str], count: int, any_language: bool) -> Suggestions:
+    """Blank, repeated and unreadable texts are never picked."""
+    if count < 1:
+        raise InputError(f"Ask for at least one row, not {count}.")
+    firsts = {text: position for position, text in reversed(list(enumerate(texts))) if text}
+    candidates = np.random.default_rng(0).permutation(sorted(firsts.values()))[:MAX_CANDIDATES]
+    # At low effort, all the rows of one language meet the same stage, so their vectors compare.
+    looks = predictor.undistilled().look([texts[row] for row in candidates], "low", any_language)
+    positions, chances, vectors, unread = [], [], [], Counter[str]()
+    for position, look in zip(candidates, track(looks, "Reading", len(candidates)), strict=True):
+        if look.stage:
+            positions.append(int(position))
+            chances.append(look.probabilities)
+            vectors.append(look.stage.classifier.model.summaries([look.reading])[0])
+        elif look.note:
+            unread[look.note] += 1
+    if len(positions) > count:
+        positions = [positions[i] for i in pick(np.array(chances), np.array(vectors), count)]
+    return Suggestions(sorted(positions), unread_notices(unread, "passed over"))
+
+
+def pick(probabilities: Array, vectors: Array, count: int) -> Array:
+    """Cluster the texts whose two likeliest classes are closest, and take one from each centre."""
+    from sklearn.cluster import KMeans
+
+    ranked = np.sort(probabilities, axis=1)
+    doubtful = np.argsort(ranked[:, -1] - ranked[:, -2], kind="stable")[: 100 + 2 * count]
+    distances = KMeans(count, n_init=1, random_state=0).fit_transform(vectors[doubtful])
+    chosen: list[int] = []
+    for cluster in distances.T:
+        cluster[chosen] = np.inf
+        chosen.append(int(cluster.argmin()))
+    picked: Array = doubtful[chosen]
+    return picked

@@ -1,0 +1,61 @@
+"""What one method is given to learn: a domain's rows, as one encoder read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.data.labels import SENTIMENT, LabelSet
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Encoded texts, and labels as indices into `label_set`.
+
+    `development` lists the rows that a data set reserves for early stopping, if it does.
+    `anchors` are public texts on which added rows must not change the domain's answers.
+    """
+
+    name: str
+    features: Sequence[Array] = field(repr=False)
+    labels: Array
+    private: bool = False
+    development: Array | None = None
+    anchors: "Task | None" = None
+    label_set: LabelSet = SENTIMENT
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return tuple(np.bincount(self.labels, minlength=len(self.label_set)).tolist())
+
+    def take(self, rows: Array) -> "Task":
+        features = [self.features[i] for i in rows]
+        return replace(self, features=features, labels=self.labels[rows], development=None)
+
+    def split(self, share: float, seed: int) -> tuple[Array, Array]:
+        return split_rows(self.labels, share, seed)
+
+
+def split_rows(labels: Array, share: float, seed: int) -> tuple[Array, Array]:
+    """Rows to keep and rows to hold out. Every class keeps at least one row."""
+    random = np.random.default_rng(seed)
+    held = np.zeros(len(labels), dtype=bool)
+    for label in np.unique(labels):
+        rows = random.permutation(np.flatnonzero(labels == label))
+        held[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def classes_first(labels: Array, order: Array) -> Array:
+    """The rows in that order, but one of each class first, so that any sample has them all."""
+    firsts = np.unique(labels[order], return_index=True)[1]
+    return np.concatenate([order[firsts], np.delete(order, firsts)])
+
+
+def draw_rows(labels: Array, seed: int) -> Array:
+    """All rows at random, from which any number can be taken from the front."""
+    return classes_first(labels, np.random.default_rng(seed).permutation(len(labels)))
