@@ -1,14 +1,21 @@
 """Tiny stand-in encoders, and stores made with them."""
 
 import shutil
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import settings
+from stages import foreign_reviews, mixed_reviews, unlabelled
 from support import SHARED, reviews, save_tiny_model
 from typer.testing import CliRunner
 
 from l2pg import Store
 from l2pg.cli import app
+from l2pg.data import corpus
+from l2pg.encoders import PRESETS, resolve
+from l2pg.learning import distilling
+from l2pg.learning.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -38,7 +45,7 @@ def empty_store(tiny, tmp_path):
 @pytest.fixture(scope="session")
 def _learned(tiny, tmp_path_factory):
     store = Store.create(tmp_path_factory.mktemp("learned") / "store", encoder=tiny, starter=False)
-    store.learn("kettles", *reviews("kettle", 60, neutral=True))
+    store.learn("kettles", *reviews("kettle", 600, neutral=True))  # Enough to lend unmasked.
     store.learn("hotels", *reviews("hotel", 40))
     return store.path
 
@@ -47,6 +54,62 @@ def _learned(tiny, tmp_path_factory):
 def store(_learned, tmp_path):
     """Holds `kettles`, of three classes, and `hotels`, of two, which borrowed from it."""
     return Store(shutil.copytree(_learned, tmp_path / "store"))
+
+
+@pytest.fixture(scope="session")
+def _stand_ins(tiny, tmp_path_factory):
+    english = shutil.copytree(tiny, tmp_path_factory.mktemp("english") / "model")
+    (english / "README.md").write_text("---\nlanguage: en\n---\n")
+    t5, other = (save_tiny_model(tmp_path_factory.mktemp(name), name) for name in ("t5", "roberta"))
+    specs = {
+        "default": resolve(str(english)),
+        "accurate": replace(resolve(str(t5)), english_only=True),
+        "multilingual": resolve(str(other)),
+    }
+    folder = tmp_path_factory.mktemp("corpus")
+    samples = {"demo": reviews("book", 90, neutral=True), "foreign": foreign_reviews("book", 30)}
+    for part, (texts, labels) in samples.items():
+        (folder / part).mkdir()
+        lines = ["label\ttext", *map("\t".join, zip(labels, texts, strict=True))]
+        (folder / part / "books.tsv").write_text("\n".join(lines), "utf-8")
+    return {name: replace(spec, name=name) for name, spec in specs.items()}, folder
+
+
+@pytest.fixture
+def presets(_stand_ins, monkeypatch):
+    """The named encoders are tiny, and the starter and a distilled stage need few texts."""
+    specs, folder = _stand_ins
+    for name, spec in specs.items():
+        monkeypatch.setitem(PRESETS, name, spec)
+    monkeypatch.setattr(corpus, "_FOLDER", folder)
+    monkeypatch.setattr(distilling, "MIN_ROWS", 200)
+    monkeypatch.setattr(distilling, "Settings", partial(Settings, student_least=80))
+
+
+@pytest.fixture(scope="session")
+def _copies(tmp_path_factory):
+    return tmp_path_factory.mktemp("copies")
+
+
+@pytest.fixture
+def english(presets, _copies, tmp_path):
+    """A default store, which reads only English. It holds the starter and `kettles`."""
+    if not (first := Store(_copies / "english")).exists:
+        first.learn("kettles", *reviews("kettle", 60, neutral=True))
+    return Store(shutil.copytree(first.path, tmp_path / "english"))
+
+
+@pytest.fixture
+def staged(presets, _copies, tmp_path):
+    """Has every encoder. `hotels` has every stage, and lends to `films`, which is distilled too."""
+    if not (_copies / "staged").exists():
+        first = Store.create(tmp_path / "first", encoder="accurate")
+        first.upgrade("multilingual")
+        for topic in ("hotel", "film"):
+            first.learn(f"{topic}s", *mixed_reviews(topic, 48))
+            assert first.distil(unlabelled(topic), f"{topic}s").kept
+        first.path.rename(_copies / "staged")
+    return Store(shutil.copytree(_copies / "staged", tmp_path / "staged"))
 
 
 @pytest.fixture

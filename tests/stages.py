@@ -1,0 +1,31 @@
+"""Made-up inputs that reach each stage of a cascade."""
+
+import random
+
+from support import FILLER, WORDS, reviews
+
+RUSSIAN = "так написал нам вчера один постоянный покупатель"
+
+
+def foreign_reviews(topic, count, seed=0):
+    """Mostly Russian, around the only words that a tiny encoder knows."""
+    texts, labels = reviews(topic, count, neutral=True, seed=seed)
+    return [f"{text} {RUSSIAN}" for text in texts], labels
+
+
+def mixed_reviews(topic, count, seed=0):
+    """The last quarter is not English."""
+    english = reviews(topic, count - count // 4, neutral=True, seed=seed)
+    foreign = foreign_reviews(topic, count // 4, seed)
+    return english[0] + foreign[0], english[1] + foreign[1]
+
+
+def doubtful(count, seed=0):
+    """Texts with words of any class, on which an early stage is often unsure."""
+    rng, words = random.Random(seed), [word for group in WORDS.values() for word in group]
+    return [" ".join(["this", *rng.sample(words, 3), *rng.sample(FILLER, 2)]) for _ in range(count)]
+
+
+def unlabelled(topic, seed=0):
+    """Just enough distinct texts to distil from."""
+    return reviews(topic, 200, neutral=True, seed=seed)[0] + doubtful(60, seed)
