@@ -24,8 +24,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from l2pg import L2PGError, Predictor, Store
-from l2pg.inference import LanguageCheck
+from l2pg import L2PGError, Store
 from l2pg.parallel import thread_count
 from l2pg.server import Limits
 from l2pg.tables import ReadOptions, open_texts
@@ -44,23 +43,17 @@ class Load:
     cpu_seconds: float = 0
 
 
-def read_texts(source: Path, predictor: Predictor, count: int) -> tuple[list[str], int]:
-    """A seeded sample, and how many texts were passed over because the server would refuse them."""
+def read_texts(source: Path, count: int) -> list[str]:
+    """A seeded sample of the texts that are within the server's limit on length."""
     distinct: set[str] = set()
     for path in source.iterdir() if source.is_dir() else [source]:
         if path.is_file() and path.suffix != ".md":
             with open_texts(path, ReadOptions()) as table:
                 distinct.update(text for batch in table.batches(1000) for text in batch.texts)
-    pool = sorted(distinct - {""})
-    random.Random(0).shuffle(pool)
-    texts: list[str] = []
-    for seen, text in enumerate(pool, 1):
-        with suppress(L2PGError):
-            LanguageCheck(predictor.encoder).check([text])
-            texts += [text] if len(text) <= Limits().characters else []
-        if len(texts) == count:
-            return texts, seen - count
-    sys.exit(f"This needs {count:,} distinct texts, and {source} has {len(texts):,}.")
+    texts = sorted(text for text in distinct if 0 < len(text) <= Limits().characters)
+    if len(texts) < count:
+        sys.exit(f"This needs {count:,} distinct texts, and {source} has {len(texts):,}.")
+    return random.Random(0).sample(texts, count)
 
 
 @contextmanager
@@ -117,7 +110,7 @@ async def load(
 
 def measure(options: argparse.Namespace) -> dict[str, Any]:
     predictor = Store(options.store).predictor(options.domain)
-    texts, passed_over = read_texts(options.reviews, predictor, WARM_UP + options.requests)
+    texts = read_texts(options.reviews, WARM_UP + options.requests)
     requests = [as_request(text, options.domain) for text in texts]
 
     predictor.predict(texts[:WARM_UP])
@@ -132,19 +125,16 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     if not run.megabytes:
         sys.exit(f"The server answered only {len(run.latencies):,} requests.")
 
-    rows = [
-        dict(zip(predictor.columns(), predictor.row(each), strict=True)) for each in predictions
-    ]
+    rows = [dict(zip(predictor.columns(), row, strict=True)) for row in predictor.rows(predictions)]
     server_rate = len(run.answers) / run.seconds
     median, p99 = 1000 * np.percentile(run.latencies, [50, 99])
     return {
         "requests": options.requests,
         "clients": options.clients,
         "threads": thread_count(),
-        "texts_passed_over": passed_over,
         "errors": options.requests - len(run.answers),
         "answers_unlike_library": sum(
-            json.loads(body) != {"results": [rows[i]]} for i, body in run.answers.items()
+            json.loads(body)["results"] != [rows[i]] for i, body in run.answers.items()
         ),
         "library_texts_per_second": round(library_rate, 1),
         "server_texts_per_second": round(server_rate, 1),

@@ -2,12 +2,19 @@
 
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 
 import httpx
 import pytest
+from support import reviews
 
+from l2pg import Store
+from l2pg.encoders import resolve
+from l2pg.learning.settings import Settings
+from l2pg.learning.upgrade import empty_knowledge
 from l2pg.server import Access, Address, Limits, create_app, listen
 from l2pg.server.listening import configure
+from l2pg.store import disk
 
 
 @pytest.fixture
@@ -32,3 +39,17 @@ def serve(store, monkeypatch):
 @pytest.fixture
 def client(serve):
     return serve()
+
+
+@pytest.fixture(scope="session")
+def staged(tiny, tmp_path_factory):
+    """Two English-only stages, `first` and `second`, and the domain `kettles`. Only read it.
+
+    The first stage is never sure at normal effort, and always at low effort.
+    """
+    specs = [replace(resolve(tiny), name=name, english_only=True) for name in ("first", "second")]
+    folder = tmp_path_factory.mktemp("staged") / "store"
+    with disk.writing(folder):
+        disk.save(folder, empty_knowledge(specs, Settings(sure=1.0)))
+    Store(folder).learn("kettles", *reviews("kettle", 30), any_language=True)
+    return Store(folder)

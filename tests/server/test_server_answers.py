@@ -9,9 +9,8 @@ import pytest
 from support import files, reviews, write_csv
 
 from l2pg import Store
-from l2pg.encoders import PRESETS
-from l2pg.inference import LanguageCheck
-from l2pg.server import scoring
+from l2pg.encoders import load_encoder
+from l2pg.encoders.frozen import FrozenEncoder
 from l2pg.server.predictors import Predictors
 from l2pg.store.manifest import MANIFEST
 
@@ -24,20 +23,30 @@ def ask(client, texts=TEXTS, **fields):
     return client.post("/predict", content=body, headers={"Content-Type": "application/json"})
 
 
-def expected(store, texts=TEXTS, domain=None):
+def expected(store, texts=TEXTS, domain=None, **options):
     predictor = store.predictor(domain)
-    rows = map(predictor.row, predictor.predict(texts))
+    rows = predictor.rows(predictor.predict(texts, **options))
     return {"results": [dict(zip(predictor.columns(), row, strict=True)) for row in rows]}
 
 
 @pytest.mark.parametrize("domain", [None, "kettles", "hotels"])
 def test_results_equal_the_librarys_bit_for_bit(client, store, domain):
     texts = [*TEXTS, TEXTS[0], None, "it is great \ud83d"]
-    whole = expected(store, texts, domain)
-    assert ask(client, texts, domain=domain).json() == whole
-    singly = [ask(client, [text], domain=domain).json()["results"][0] for text in texts]
-    assert singly == whole["results"]
-    assert ask(client, [], domain=domain).json() == {"results": []}
+    whole = expected(store, texts, domain)["results"]
+    assert ask(client, texts, domain=domain).json()["results"] == whole
+    with ThreadPoolExecutor(8) as pool:
+        singly = pool.map(lambda text: ask(client, [text], domain=domain), texts)
+    assert [each.json()["results"][0] for each in singly] == whole
+    assert ask(client, [], domain=domain).json()["results"] == []
+
+
+def test_the_answer_says_what_answered_only_if_no_domain_was_named(client, store):
+    assert list(ask(client, domain="hotels").json()) == ["results"]
+    assert ask(client).json()["notices"] == [
+        'No "domain" was named, so what these domains share (hotels, kettles) answers.'
+    ]
+    store.forget("kettles")
+    assert "what 'hotels' lends answers" in ask(client).json()["notices"][0]
 
 
 def test_results_have_the_fields_that_the_command_writes(client, store, run):
@@ -59,14 +68,36 @@ def test_phrase_offsets_point_into_the_returned_text(client):
         assert result["text"][phrase["start"] : phrase["end"]] == phrase["text"]
 
 
-def test_other_languages_need_any_language(client, monkeypatch):
-    # The tiny encoder is not marked as English-only.
-    monkeypatch.setattr(scoring, "LanguageCheck", lambda _: LanguageCheck(PRESETS["default"]))
-    texts = ["Этот чайник сломался через неделю"]
-    refused = ask(client, texts)
-    assert refused.status_code == 422
-    assert '"any_language": true' in refused.json()["detail"]
-    assert ask(client, texts, any_language=True).json()["results"][0]["prediction"]
+@pytest.mark.parametrize("explain", [False, True])
+def test_an_unreadable_text_gets_a_note_and_no_prediction(serve, staged, explain):
+    client = serve(staged)
+    texts = ["Этот чайник сломался через неделю", "it is great", "Pésimo servicio", ""]
+    answer = ask(client, texts, domain="kettles", explain=explain).json()
+    assert [list(result.items())[-1] for result in answer["results"]] == [
+        ("note", note) for note in ("not English", None, "not English", None)
+    ]
+    assert [bool(result["prediction"]) for result in answer["results"]] == [0, 1, 0, 0]
+    [notice] = answer["notices"]
+    assert "not English: 2." in notice
+    assert 'give "any_language": true' in notice
+    anyway = ask(client, texts, domain="kettles", any_language=True).json()
+    assert anyway == expected(staged, texts, "kettles", any_language=True)
+    assert anyway["results"][0]["prediction"]
+
+
+def test_effort_decides_which_stages_run_and_only_the_first_is_warmed(serve, staged, monkeypatch):
+    ran, run = set(), FrozenEncoder.run
+    monkeypatch.setattr(FrozenEncoder, "run", lambda self, ids: ran.add(self) or run(self, ids))
+    first, second = map(load_encoder, staged.encoders)
+    client = serve(staged)
+    assert ran == {first}
+    for effort, encoders in {"low": {first}, "normal": {first, second}, "high": {second}}.items():
+        ran.clear()
+        answer = ask(client, domain="kettles", effort=effort).json()
+        assert ran == encoders
+        assert answer == expected(staged, domain="kettles", effort=effort)
+    listed = client.get("/domains").json()
+    assert listed["shared_stages"] == listed["domains"][0]["stages"] == ["first", "second"]
 
 
 def test_the_store_is_only_read(client, store):
@@ -90,7 +121,7 @@ def test_an_export_serves_its_one_domain(serve, store, tmp_path):
 def test_a_store_without_a_shared_classifier_says_so(client, store):
     store.forget("kettles")
     store.forget("hotels")
-    assert client.get("/domains").json() == {"shared": False, "domains": []}
+    assert client.get("/domains").json() == {"shared": False, "shared_stages": [], "domains": []}
     assert 'Name a domain with "domain"' in ask(client).json()["detail"]
 
 

@@ -1,14 +1,19 @@
 """Access, limits, and keeping texts out of errors and logs."""
 
 import http.client
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from queue import SimpleQueue
+from types import SimpleNamespace
 
 import pytest
 
 from l2pg import Predictor
+from l2pg.encoders.frozen import FrozenEncoder
 from l2pg.server import Access
+from l2pg.server.windows import WindowQueue
 
 SECRET = "zebra-4471"
 GOOD = {"texts": ["it is great"]}
@@ -47,6 +52,7 @@ def test_bad_requests_are_explained_without_their_text(serve, caplog):
         ({"text": SECRET}, "texts: Field required"),
         ({**GOOD, SECRET: 1}, "unknown field"),
         ({**GOOD, "explain": SECRET}, "explain:"),
+        ({**GOOD, "effort": SECRET}, "effort: Input should be 'low', 'normal' or 'high'"),
         ([SECRET], "Send a JSON object"),
         ({"texts": [SECRET] * 3}, "the limit is 2"),
         ({"texts": [SECRET * 5]}, "the limit is 40"),
@@ -66,13 +72,13 @@ def test_bad_requests_are_explained_without_their_text(serve, caplog):
     assert SECRET not in caplog.text
 
 
-@pytest.mark.parametrize("texts", [[SECRET], [SECRET, "good"]])
-def test_a_crash_logs_its_place_but_not_its_message(client, monkeypatch, caplog, texts):
-    def crash(self, texts, **options):
-        raise ValueError(f"cannot score {texts}")
+@pytest.mark.parametrize("place", [(Predictor, "predict"), (FrozenEncoder, "run")])
+def test_a_crash_logs_its_place_but_not_its_message(client, monkeypatch, caplog, place):
+    def crash(*arguments, **options):
+        raise ValueError(f"cannot score {SECRET}")
 
-    monkeypatch.setattr(Predictor, "predict", crash)
-    response = client.post("/predict", json={"texts": texts})
+    monkeypatch.setattr(*place, crash)
+    response = client.post("/predict", json={"texts": [SECRET]})
     assert response.status_code == 500
     assert "ValueError" in caplog.text
     assert "in crash" in caplog.text
@@ -104,52 +110,98 @@ def test_a_stalled_upload_loses_its_place(serve):
     assert "l2pg_queue_length 0.0" in client.get("/metrics").text
 
 
+@pytest.mark.parametrize("emoji", ["👍" * 100_000, "👍🫡" * 50_000], ids=["known", "mixed"])
+def test_a_flood_of_emoji_is_refused_before_the_encoder_runs(client, monkeypatch, emoji):
+    monkeypatch.delattr(FrozenEncoder, "run")
+    response = client.post("/predict", json={"texts": ["good", emoji]})
+    assert response.status_code == 422
+    assert "texts.1 is over the limit of 100,000 tokens" in response.json()["detail"]
+
+
+def test_tokens_are_counted_over_the_texts_that_would_be_read(serve, staged):
+    client = serve(staged, text_tokens=5, tokens=10)  # Each text has two end marks.
+
+    def post(*texts):
+        return client.post("/predict", json={"texts": texts})
+
+    assert post("it is good", None, "Этот чайник уже сломался", "it is poor").status_code == 200
+    assert "texts.0 is over the limit of 5 tokens" in post("it is so good").json()["detail"]
+    assert "10 tokens, at texts.2" in post("it is good", "so poor", "good").json()["detail"]
+
+
 @pytest.fixture
 def turnstile(monkeypatch):
-    """Scoring a text that starts with "slow" releases `entered`, then waits for `opened`."""
-    entered, opened, order, predict = (
-        threading.Semaphore(0),
-        threading.Event(),
-        [],
-        Predictor.predict,
-    )
+    """Once `closed`, a batch releases `entered` and waits for `opened`.
 
-    def held(self, texts, **options):
-        order.extend(texts)
-        if texts[0].startswith("slow"):
-            entered.release()
-            assert opened.wait(60)
-        return predict(self, texts, **options)
+    `queued` gets each request's event of abandonment, once its windows are in the queue.
+    """
+    stile = SimpleNamespace(entered=threading.Semaphore(0), opened=threading.Event())
+    stile.closed, stile.queued, stile.lengths = False, SimpleQueue(), []
+    run, submit = FrozenEncoder.run, WindowQueue.submit
 
-    monkeypatch.setattr(Predictor, "predict", held)
-    yield entered, opened, order
-    opened.set()
+    def held(self, ids):
+        if stile.closed:
+            stile.lengths.append(ids.shape[1])
+            stile.entered.release()
+            assert stile.opened.wait(60)
+        return run(self, ids)
+
+    def announced(self, *job):
+        future = submit(self, *job)
+        stile.queued.put(job[-1])
+        return future
+
+    def hold_both_workers(start):
+        stile.closed = True
+        started = start()
+        assert all(stile.entered.acquire(timeout=60) for _ in range(2))
+        return started, stile.queued.get(timeout=60)
+
+    stile.hold_both_workers = hold_both_workers
+    monkeypatch.setattr(FrozenEncoder, "run", held)
+    monkeypatch.setattr(WindowQueue, "submit", announced)
+    yield stile
+    stile.opened.set()
 
 
-LARGE = {"texts": [f"slow and good {i}" for i in range(300)], "any_language": True}
+LONG = {"texts": ["so good " * 5_000]}  # One text of some twenty batches.
 
 
 def test_a_full_queue_refuses_but_health_still_answers(serve, turnstile):
-    client, (entered, opened, _) = serve(queue=1), turnstile
+    client = serve(queue=1)
     with ThreadPoolExecutor() as pool:
-        large = pool.submit(client.post, "/predict", json=LARGE)
-        assert all(entered.acquire(timeout=60) for _ in range(2))  # Both threads are now stuck.
+        long, _ = turnstile.hold_both_workers(
+            lambda: pool.submit(client.post, "/predict", json=LONG)
+        )
         health, refused = client.get("/health"), client.post("/predict", json=GOOD)
-        opened.set()
-    assert health.status_code == 200
+        turnstile.opened.set()
+    assert health.status_code == long.result().status_code == 200
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
-    assert len(large.result().json()["results"]) == 300
     assert client.post("/predict", json=GOOD).status_code == 200
 
 
-def test_a_small_request_does_not_wait_for_a_large_one_to_end(client, turnstile):
-    entered, opened, order = turnstile
+def test_a_short_text_does_not_wait_for_a_long_one_to_end(client, turnstile):
     with ThreadPoolExecutor() as pool:
-        pool.submit(client.post, "/predict", json=LARGE)
-        assert entered.acquire(timeout=60)
-        small = pool.submit(client.post, "/predict", json=GOOD)
-        while not small.done() and "l2pg_queue_length 2.0" not in client.get("/metrics").text:
-            pass
-        opened.set()
-    assert small.result().status_code == 200
-    assert order.index(GOOD["texts"][0]) < len(order) - 1
+        turnstile.hold_both_workers(lambda: pool.submit(client.post, "/predict", json=LONG))
+        short = pool.submit(client.post, "/predict", json=GOOD)
+        turnstile.queued.get(timeout=60)
+        turnstile.opened.set()
+    assert short.result().status_code == 200
+    assert turnstile.lengths.index(5) < len(turnstile.lengths) - 1
+
+
+def test_work_stops_when_its_client_leaves(serve, turnstile, caplog):
+    client = serve(body_seconds=0.5)
+    url = client.base_url
+    with closing(http.client.HTTPConnection(url.host, url.port)) as connection:
+        _, abandoned = turnstile.hold_both_workers(
+            lambda: connection.request("POST", "/predict", json.dumps(LONG), JSON)
+        )
+        assert not abandoned.wait(0.6)  # The time allowed for the body ends nothing now.
+    assert abandoned.wait(60)
+    turnstile.opened.set()
+    assert client.post("/predict", json=GOOD).status_code == 200
+    assert turnstile.lengths[2:] == [5]
+    counted = 'route="/predict",status="499"} 1.0'
+    assert any(counted in client.get("/metrics").text for _ in range(5_000))
+    assert not caplog.text

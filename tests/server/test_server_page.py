@@ -17,7 +17,12 @@ def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, stor
     with chromium_page() as (page, urls):
         page.goto(str(client.base_url))
         page.get_by_label("Domain").select_option("kettles")
-        assert page.locator("option").all_text_contents()[1:] == ["kettles", "hotels", MARKUP]
+        assert page.locator("#domain option").all_text_contents()[1:] == [
+            "kettles",
+            "hotels",
+            MARKUP,
+        ]
+        expect(page.get_by_label("Effort")).to_be_hidden()
         page.get_by_label("Reviews").fill("\n\n  ".join(texts))
         page.get_by_role("button", name="Predict").click()
         cards = page.locator("#results li")
@@ -31,6 +36,23 @@ def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, stor
             assert card.locator(".share").all_text_contents() == shares
         assert page.locator("main img, main script").count() == 0
         assert all(url.startswith(str(client.base_url)) for url in urls)
+
+
+def test_the_page_offers_effort_and_says_why_a_review_has_no_prediction(serve, staged):
+    with chromium_page() as (page, _):
+        page.goto(str(serve(staged).base_url))
+        page.get_by_label("Effort").select_option("high")
+        page.get_by_label("Reviews").fill("Pésimo servicio\nit is great")
+        with page.expect_request("**/predict") as sent:
+            page.get_by_role("button", name="Predict").click()
+        assert sent.value.post_data_json["effort"] == "high"
+        expect(page.locator(".label")).to_have_text(["No prediction: not English", "positive"])
+        expect(page.get_by_role("status")).to_have_text("1 not English, 1 positive")
+        expect(page.get_by_text("--encoder multilingual")).to_be_visible()
+        page.get_by_label("Allow any language").check()
+        page.get_by_role("button", name="Predict").click()
+        expect(page.locator(".share")).to_have_count(4)
+        expect(page.get_by_text("--encoder multilingual")).to_be_hidden()
 
 
 def test_the_page_asks_for_the_token_and_shows_refusals(serve):

@@ -7,6 +7,7 @@ import typer
 
 from l2pg.cli.common import DeviceOption, StoreOption, notice, store_or_starter
 from l2pg.errors import require_extra
+from l2pg.learning.knowledge import STARTER
 
 
 def serve(
@@ -28,7 +29,7 @@ def serve(
 
     address = server.Address.of(host, port)
     access = server.Access(os.environ.get("L2PG_TOKEN"), host, address.loopback)
-    opened = store_or_starter(store, None, device)
+    opened = store_or_starter(store, STARTER, device)  # With None it would speak of --domain.
     app = server.create_app(opened, access)
     listener, url = server.listen(address)
     with listener:

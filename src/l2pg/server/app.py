@@ -1,19 +1,17 @@
 """The routes."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from l2pg.encoders import load_encoder
 from l2pg.errors import UnknownDomainError
-from l2pg.inference import LanguageCheck
+from l2pg.models.predictor import mark_foreign
 from l2pg.server.access import PUBLIC_PATHS, Access
 from l2pg.server.gate import Gate
 from l2pg.server.limits import Limits
@@ -38,11 +36,6 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
     predictors, metrics = Predictors(store), Metrics()
     scorer = Scorer(predictors, limits)
 
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        scorer.close()
-
     app = FastAPI(
         title="l2pg",
         version=version("l2pg"),
@@ -50,23 +43,23 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
         redoc_url=None,
         # OpenTelemetry, if the environment has set it up, would export URLs and request errors.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        lifespan=lifespan,
         exception_handlers={RequestValidationError: invalid_request},
     )
     app.add_middleware(Gate, access, limits, metrics)
 
     @app.post("/predict", response_model=Results, responses=_refusals(limits))
-    async def predict(request: PredictRequest) -> Response:
+    async def predict(request: PredictRequest, connection: Request) -> Response:
         """One result for each text, in order, with the fields that `l2pg predict` writes."""
-        results = await scorer.score(request)
-        metrics.texts.inc(len(results))
-        return JSONResponse({"results": results})
+        answer = await scorer.score(request, connection.receive)
+        metrics.texts.inc(len(answer["results"]))
+        return JSONResponse(answer)
 
     # FastAPI runs plain functions on threads of its own, so these never wait behind scoring.
     @app.get("/domains")
     def domains() -> Domains:
         """The store's domains, in the order learned."""
-        return Domains(shared=_has_shared(predictors), domains=store.domains())
+        stages = _shared_stages(predictors)
+        return Domains(shared=bool(stages), shared_stages=stages, domains=store.domains())
 
     @app.get("/health")
     def health() -> dict[str, str]:
@@ -87,18 +80,20 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
 
 
 def _warm_up(store: Store) -> None:
-    """Fail now if at all, and make no request wait for a model to load."""
-    load_encoder(store.encoder, store.device)
-    # English without its commonest words, which only the language identifier can judge.
-    LanguageCheck(store.encoder).check(["Arrived yesterday, working nicely so far."])
+    """Load what every request needs, and fail now if at all. Later stages load when reached."""
+    encoders = store.encoders
+    first = load_encoder(encoders[0], store.device)
+    text = "Pésimo servicio"  # Only the language identifier can judge it.
+    [[window]] = first.windows([text])
+    first.run(window[None])
+    mark_foreign(encoders, [text], any_language=False)
 
 
-def _has_shared(predictors: Predictors) -> bool:
+def _shared_stages(predictors: Predictors) -> list[str]:
     try:
-        predictors.get(None)
+        return [stage.name for stage in predictors.get(None).predictor.cascade.stages]
     except UnknownDomainError:
-        return False
-    return True
+        return []
 
 
 def _refusals(limits: Limits) -> dict[int | str, dict[str, Any]]:
@@ -106,8 +101,9 @@ def _refusals(limits: Limits) -> dict[int | str, dict[str, Any]]:
         404: "The store has no such domain.",
         408: f"The body took over {limits.body_seconds:g} seconds to arrive.",
         413: f"The body is over {limits.body_bytes:,} bytes.",
-        422: f"The request is malformed, is not in English, has over {limits.texts:,} texts, "
-        f"or has a text of over {limits.characters:,} characters.",
+        422: f"The request is malformed, has over {limits.texts:,} texts or {limits.tokens:,} "
+        f"tokens, or has a text of over {limits.characters:,} characters or "
+        f"{limits.text_tokens:,} tokens.",
         503: f"{limits.queue} requests are already in hand, or the store cannot be read.",
     }
     return {status: {"model": Problem, "description": text} for status, text in reasons.items()}

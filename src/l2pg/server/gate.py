@@ -7,6 +7,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from l2pg.errors import called_from
 from l2pg.server.access import Access
 from l2pg.server.limits import Limits
 from l2pg.server.metrics import Metrics
@@ -48,10 +49,11 @@ class Gate:
         try:
             headers = Headers(scope=scope)
             self._access.check(scope["path"], headers)
-            if scope["method"] == "POST":
-                await self._queued(scope, self._limited(receive, headers), answer)
-            else:
-                await self._app(scope, receive, answer)
+            with called_from("http"):
+                if scope["method"] == "POST":
+                    await self._queued(scope, self._limited(receive, headers), answer)
+                else:
+                    await self._app(scope, receive, answer)
         except Exception as error:
             await problem(error)(scope, receive, answer)
 
@@ -70,10 +72,10 @@ class Gate:
         """Count what really arrives, and let no stalled upload keep its place in the queue."""
         self._check_size(int(headers.get("content-length", 0)))
         seconds, size = self._limits.body_seconds, 0
-        deadline = asyncio.get_running_loop().time() + seconds
+        deadline: float | None = asyncio.get_running_loop().time() + seconds
 
         async def limited() -> Message:
-            nonlocal size
+            nonlocal size, deadline
             try:
                 async with asyncio.timeout_at(deadline):
                     message = await receive()
@@ -82,6 +84,8 @@ class Gate:
                 raise HTTPException(408, detail, {"Connection": "close"}) from None
             size += len(message.get("body", b""))
             self._check_size(size)
+            if not message.get("more_body"):
+                deadline = None  # A later call only listens for the client to leave.
             return message
 
         return limited

@@ -1,10 +1,20 @@
 """Loaded classifiers that never outlive the state of the store that they came from."""
 
-from l2pg.inference import Predictor
-from l2pg.store import Store
-from l2pg.store.changes import clean_name
+from typing import NamedTuple
 
-_Loaded = dict[str | None, Predictor]
+from l2pg.learning.changes import clean_name
+from l2pg.models.predictor import Predictor
+from l2pg.store import Store
+
+
+class Served(NamedTuple):
+    """Where no domain was named, `answerer` says in words what the predictor is."""
+
+    predictor: Predictor
+    answerer: str | None
+
+
+_Loaded = dict[str | None, Served]
 
 
 class Predictors:
@@ -22,13 +32,15 @@ class Predictors:
             state = self._state = (revision, {})
         return state
 
-    def get(self, domain: str | None) -> Predictor:
+    def get(self, domain: str | None) -> Served:
         name = None if domain is None else clean_name(domain)
         revision, loaded = self.refresh()
         if name in loaded:
             return loaded[name]
-        predictor = self._store.predictor(name)
+        served = Served(
+            self._store.predictor(name), None if name else self._store.describe_shared()
+        )
         # A write may have come between, and forgetting it would bring this revision back.
         if self._store.revision() == revision:
-            loaded[name] = predictor
-        return predictor
+            loaded[name] = served
+        return served

@@ -10,23 +10,21 @@ from starlette.exceptions import HTTPException
 
 from l2pg.errors import InputError, L2PGError, UnknownDomainError
 from l2pg.server.schemas import PredictRequest
+from l2pg.server.windows import AbandonedError
 
 _log = logging.getLogger("l2pg.server")
 
 
 def problem(error: Exception) -> JSONResponse:
-    if isinstance(error, ExceptionGroup):
-        return problem(error.exceptions[0])
     if isinstance(error, HTTPException):
         return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
     if isinstance(error, InputError):
-        # The library's advice names command-line options, which are fields here.
-        detail = str(error).replace("with --any-language", 'with "any_language": true')
-        detail = detail.replace("with --domain", 'with "domain"')
-        return _answer(404 if isinstance(error, UnknownDomainError) else 422, detail)
+        return _answer(404 if isinstance(error, UnknownDomainError) else 422, str(error))
+    if isinstance(error, AbandonedError):
+        return _answer(499, "The client left.")  # Only the metrics see it. The number is nginx's.
     if isinstance(error, L2PGError):
         _log.error("%s", error)  # It names the server's folders, which clients need not know.
-        return _answer(503, "The store cannot be used. The server's log says why.")
+        return _answer(503, "The store or its encoder cannot be used. The server's log says why.")
     # An unknown exception's message might quote its input, so only its place is logged.
     stack = "".join(traceback.format_tb(error.__traceback__))
     _log.error("A request failed with %s:\n%s", type(error).__name__, stack)

@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from l2pg.inference import Phrase
-from l2pg.store import DomainInfo
-from l2pg.store.changes import MAX_NAME_CHARACTERS
+from l2pg.learning.changes import MAX_NAME_CHARACTERS
+from l2pg.learning.pipeline import DomainInfo
+from l2pg.models.cascade import Effort
+from l2pg.models.explanation import Phrase
 
 
 class PredictRequest(BaseModel):
@@ -15,11 +16,16 @@ class PredictRequest(BaseModel):
         None, max_length=MAX_NAME_CHARACTERS, description="Default: what all domains share."
     )
     explain: bool = Field(False, description="Add the phrases that decided each prediction.")
-    any_language: bool = Field(False, description="Answer even for text that is not English.")
+    any_language: bool = Field(
+        False, description="Give an English-only encoder the texts in other languages too."
+    )
+    effort: Effort = Field(
+        "normal", description="How soon a text may stop at an early stage. high uses only the last."
+    )
 
 
 class Result(BaseModel):
-    """A blank text gets nulls. The last three fields come only with `explain`."""
+    """A blank or unreadable text gets nulls. `explain` adds `explanation`, `text` and `phrases`."""
 
     prediction: str | None
     confidence: float | None
@@ -29,14 +35,19 @@ class Result(BaseModel):
     explanation: str | None = None
     text: str = Field("", description="The text as it was scored: stripped, and in form NFC.")
     phrases: list[Phrase] = Field([], description="Offsets count the code points of `text`.")
+    note: str | None = Field(description="Why an unreadable text has no prediction.")
 
 
 class Results(BaseModel):
     results: list[Result]
+    notices: list[str] = Field(
+        [], description="What answered if `domain` was left out, and totals of unreadable texts."
+    )
 
 
 class Domains(BaseModel):
     shared: bool = Field(description="Whether a request may leave out `domain`.")
+    shared_stages: list[str] = Field(description="The stages that answer such a request.")
     domains: list[DomainInfo]
 
 

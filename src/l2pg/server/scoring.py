@@ -1,64 +1,72 @@
-"""Score requests on one pool of threads, away from the event loop."""
+"""From a request to its answer, away from the event loop."""
 
 import asyncio
+import threading
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict
 from typing import Any
 
-from l2pg.errors import InputError
-from l2pg.inference import LanguageCheck, Predictor
+from starlette.types import Receive
+
+from l2pg.data.rows import as_texts
+from l2pg.encoders import MAX_TOKENS, load_encoder
+from l2pg.errors import InputError, option
+from l2pg.models.predictor import Prediction, Predictor, mark_foreign, unread_notices
 from l2pg.parallel import thread_count
 from l2pg.server.limits import Limits
 from l2pg.server.predictors import Predictors
 from l2pg.server.schemas import PredictRequest
-from l2pg.tables import as_texts
+from l2pg.server.windows import AbandonedError, WindowQueue
 
-_Row = dict[str, Any]
+_Json = dict[str, Any]
 
 
 class Scorer:
-    """Requests take turns text by text, so a small one does not wait for a large one to end."""
+    """Each request has a thread, which mostly waits for the workers of the one `WindowQueue`."""
 
     def __init__(self, predictors: Predictors, limits: Limits) -> None:
         self._predictors, self._limits = predictors, limits
-        self._threads = thread_count()
-        self._pool = ThreadPoolExecutor(self._threads, "l2pg-score")
+        self._requests = ThreadPoolExecutor(limits.queue, "l2pg-request")
+        self._windows = WindowQueue(thread_count())
 
-    async def score(self, request: PredictRequest) -> list[_Row]:
-        loop = asyncio.get_running_loop()
-        if len(request.texts) == 1:  # The commonest request needs only one trip to the pool.
-            return [await loop.run_in_executor(self._pool, self._score_single, request)]
+    async def score(self, request: PredictRequest, receive: Receive) -> _Json:
+        """The body has been read, so all that is left to `receive` is the client's leaving."""
+        abandoned = threading.Event()
 
-        # One predictor for the whole request, whatever happens to the store meanwhile.
-        predictor, texts = await loop.run_in_executor(self._pool, self._prepare, request)
-        waiting = iter(sorted(set(texts), key=len, reverse=True))
-        rows: dict[str, _Row] = {}
+        async def watch() -> None:
+            if (await receive())["type"] == "http.disconnect":
+                abandoned.set()
 
-        async def lane() -> None:
-            for text in waiting:
-                rows[text] = await loop.run_in_executor(
-                    self._pool, _row, predictor, text, request.explain
-                )
+        watcher = asyncio.create_task(watch())
+        try:
+            work = self._requests.submit(copy_context().run, self._answer, request, abandoned)
+            return await asyncio.wrap_future(work)
+        finally:
+            watcher.cancel()
+            abandoned.set()  # This task may have been cancelled.
 
-        # Two lanes a thread, so that each thread finds its next text already waiting.
-        async with asyncio.TaskGroup() as lanes:
-            for _ in range(min(2 * self._threads, len(texts))):
-                lanes.create_task(lane())
-        return [rows[text] for text in texts]
-
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
-
-    def _score_single(self, request: PredictRequest) -> _Row:
-        predictor, [text] = self._prepare(request)
-        return _row(predictor, text, request.explain)
-
-    def _prepare(self, request: PredictRequest) -> tuple[Predictor, list[str]]:
+    def _answer(self, request: PredictRequest, abandoned: threading.Event) -> _Json:
         _check_sizes(request.texts, self._limits)
-        predictor, texts = self._predictors.get(request.domain), as_texts(request.texts)
-        if not request.any_language:
-            LanguageCheck(predictor.encoder).check(texts)
-        return predictor, texts
+        # One predictor for the whole request, whatever happens to the store meanwhile.
+        predictor, answerer = self._predictors.get(request.domain)
+        texts = as_texts(request.texts)
+        _check_tokens(_token_counts(predictor, texts, request), self._limits, abandoned)
+        predictions = predictor.predict(
+            texts,
+            explain=request.explain,
+            effort=request.effort,
+            any_language=request.any_language,
+            threads=1,
+            runner=lambda *job: self._windows.submit(*job, abandoned).result(),
+        )
+        notes = Counter(each.note for each in predictions if each.note)
+        notices = [f"No {option('domain')} was named, so {answerer} answers."] if answerer else []
+        notices += unread_notices(notes, "with no prediction")
+        answer = {"results": _results(predictor, texts, predictions, request.explain)}
+        return {**answer, "notices": notices} if notices else answer
 
 
 def _check_sizes(texts: list[str | None], limits: Limits) -> None:
@@ -75,11 +83,46 @@ def _check_sizes(texts: list[str | None], limits: Limits) -> None:
             )
 
 
-def _row(predictor: Predictor, text: str, explain: bool) -> _Row:
-    [prediction] = predictor.predict([text], explain=explain, any_language=True, threads=1)
-    row: _Row = dict(
-        zip(predictor.columns(explain), predictor.row(prediction, explain), strict=True)
-    )
+def _token_counts(predictor: Predictor, texts: list[str], request: PredictRequest) -> Iterator[int]:
+    """Each text's tokens at the first stage that would read it, or 0 if none would."""
+    cascade = predictor.cascade
+    encoders = [stage.encoder for stage in cascade.stages]
+    marks = mark_foreign(encoders, texts, request.any_language)
+    for text, foreign in zip(texts, marks, strict=True):
+        if text and (route := cascade.route(foreign, request.effort)):
+            [windows] = load_encoder(encoders[route[0]], predictor.device).windows([text])
+            yield sum(map(len, windows)) if windows else MAX_TOKENS + 1
+        else:
+            yield 0
+
+
+def _check_tokens(counts: Iterator[int], limits: Limits, abandoned: threading.Event) -> None:
+    total = 0
+    for position, count in enumerate(counts):
+        total += count
+        if count > limits.text_tokens:
+            raise InputError(
+                f"texts.{position} is over the limit of {limits.text_tokens:,} tokens. "
+                "Shorten it. An emoji may count as several."
+            )
+        if total > limits.tokens:
+            raise InputError(
+                f"Together the texts pass the limit of {limits.tokens:,} tokens, at "
+                f"texts.{position}. Send them in several requests."
+            )
+        if abandoned.is_set():
+            raise AbandonedError
+
+
+def _results(
+    predictor: Predictor, texts: list[str], predictions: list[Prediction], explain: bool
+) -> list[_Json]:
+    columns = predictor.columns(explain)
+    results: list[_Json] = [
+        dict(zip(columns, row, strict=True)) for row in predictor.rows(predictions, explain)
+    ]
     if explain:
-        row |= {"text": text, "phrases": [asdict(phrase) for phrase in prediction.phrases]}
-    return row
+        for result, text, prediction in zip(results, texts, predictions, strict=True):
+            phrases = [asdict(phrase) for phrase in prediction.phrases]
+            result.update(text=text, phrases=phrases, note=result.pop("note"))  # It stays last.
+    return results

@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
+let stagesOf = new Map();
 
 async function call(path, body) {
   const token = byId("token").value.trim();
@@ -17,25 +18,29 @@ async function call(path, body) {
     throw new Error(token ? "That token is wrong." : "This server needs its token.");
   }
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) {
-    const detail = answer.detail ?? `The server answered ${response.status}.`;
-    throw new Error(detail.replace('"any_language": true', "“Allow any language”"));
-  }
+  if (!response.ok) throw new Error(answer.detail ?? `The server answered ${response.status}.`);
   return answer;
 }
 
 async function loadDomains() {
-  const { shared, domains } = await call("domains");
+  const { shared, shared_stages, domains } = await call("domains");
   const select = byId("domain");
   const chosen = select.value;
   const options = domains.map(({ name }) => new Option(name, name, false, name === chosen));
   if (shared) options.unshift(new Option("What all domains share", ""));
   select.replaceChildren(...options);
+  stagesOf = new Map([["", shared_stages], ...domains.map(({ name, stages }) => [name, stages])]);
+  offerEffort();
   byId("unlock").hidden = true;
+}
+
+function offerEffort() {
+  byId("effort-field").hidden = (stagesOf.get(byId("domain").value) ?? []).length < 2;
 }
 
 async function predict() {
   byId("results").replaceChildren();
+  byId("remedy").hidden = true;
   byId("status").textContent = "Scoring…";
   byId("predict").disabled = true;
   try {
@@ -44,10 +49,12 @@ async function predict() {
       domain: byId("domain").value || null,
       explain: true,
       any_language: byId("any-language").checked,
+      effort: byId("effort").value,
     });
-    const scored = results.filter((result) => result.prediction);
-    byId("results").replaceChildren(...scored.map(card));
-    byId("status").textContent = tally(scored);
+    const shown = results.filter((result) => result.prediction || result.note);
+    byId("results").replaceChildren(...shown.map(card));
+    byId("status").textContent = tally(shown);
+    byId("remedy").hidden = !shown.some(({ note }) => note === "not English");
   } catch (error) {
     byId("status").textContent = "";
     throw error;
@@ -59,14 +66,22 @@ async function predict() {
 
 function tally(results) {
   const counts = new Map();
-  for (const { prediction } of results) counts.set(prediction, (counts.get(prediction) ?? 0) + 1);
+  for (const { prediction, note } of results) {
+    const name = prediction ?? note;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
   return [...counts].map(([name, count]) => `${count} ${name}`).join(", ") || "There is no text.";
 }
 
 function card(result) {
   const item = copyOf("result");
-  item.dataset.label = item.querySelector(".label").textContent = result.prediction;
   item.querySelector(".text").append(...highlighted(result));
+  if (result.note) {
+    item.classList.add("unread");
+    item.querySelector(".label").textContent = `No prediction: ${result.note}`;
+    return item;
+  }
+  item.dataset.label = item.querySelector(".label").textContent = result.prediction;
   for (const [field, share] of Object.entries(result)) {
     if (field.startsWith("p_")) item.querySelector(".chances").append(chance(field.slice(2), share));
   }
@@ -106,5 +121,6 @@ async function attempt(action, event) {
 }
 
 byId("unlock").addEventListener("submit", (event) => attempt(loadDomains, event));
+byId("domain").addEventListener("change", offerEffort);
 byId("ask").addEventListener("submit", (event) => attempt(predict, event));
 attempt(loadDomains);
