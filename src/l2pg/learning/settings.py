@@ -42,7 +42,7 @@ class Settings:
     # The average of the lenders.
     full_weight_rows: int = 1000  # A lender weighs as its rows, up to this, so none rules alone.
     unlike_weight: float = 0.2  # For lenders with other classes. Binary ones wash out the neutral.
-    neutral_lift: float = 0.6  # In logits.
+    neutral_lift: float = 0.55  # In logits.
     own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
 
     temperature: float = 1.1  # For a classifier with no held-out rows to go by.

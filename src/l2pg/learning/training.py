@@ -131,15 +131,14 @@ class Gates:
         self._optimiser = Adam(self.weights)
 
     def combine(self, current: Array) -> None:
-        """Eq. 6 to 8, in place. A sigmoid is (1 + tanh(x / 2)) / 2, which is quicker."""
+        """Eq. 6 to 8, in place."""
         self._inputs[1] = current
         gates = np.multiply(self.weights, self._inputs, out=self._open)
-        gates[0] -= self._gating.bias
-        gates[1] += self._gating.bias
-        gates *= 0.5
-        np.tanh(gates, out=gates)
+        np.subtract(self._gating.bias, gates[0], out=gates[0])
+        np.subtract(-self._gating.bias, gates[1], out=gates[1])
+        np.exp(gates, out=gates)
         gates += 1
-        gates *= 0.5
+        np.reciprocal(gates, out=gates)  # The sigmoid of the product, less or plus the bias.
         np.add(*np.multiply(gates, self._inputs, out=self._passed), out=current)
 
     def gradient(self, for_combined: Array) -> Array:
