@@ -1,6 +1,7 @@
 """Small made-up inputs. They are generated from word lists, and describe nothing real."""
 
 import csv
+import json
 import random
 from pathlib import Path
 
@@ -41,12 +42,13 @@ def files(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def save_tiny_model(folder, family):
-    """A random one-layer encoder of 32 dimensions that reads 64 tokens at once."""
-    import torch
-    import transformers
+def save_tiny_model(folder, family="bert", seed=0):
+    """A random one-layer BERT or RoBERTa of 32 dimensions, with 64 positions."""
+    import numpy as np
+    from safetensors.numpy import save_file
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+    folder.mkdir(parents=True, exist_ok=True)
     words = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", *FILLER, *TOPICS, "thumbs", "up", "sign"]
     words += [word for group in WORDS.values() for word in group]
     tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(words)}, "[UNK]"))
@@ -54,16 +56,27 @@ def save_tiny_model(folder, family):
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
     tokenizer.enable_truncation(8)  # As some published files do, silently.
-    wrapper = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="[UNK]")
-    wrapper.save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    sizes |= {"d_ff": 64, "d_kv": 16} if family == "t5" else {"max_position_embeddings": 64}
-    config = transformers.AutoConfig.for_model(
-        family, vocab_size=len(words), pad_token_id=1, intermediate_size=64, **sizes
-    )
-    torch.manual_seed(0)
-    kind = transformers.T5EncoderModel if family == "t5" else transformers.AutoModel.from_config
-    model = kind(config)
-    torch.nn.init.normal_(model.get_input_embeddings().weight)  # Words must outweigh positions.
-    model.save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    config = {"model_type": family, "vocab_size": len(words), "max_position_embeddings": 64}
+    config |= {"hidden_size": 32, "intermediate_size": 64}
+    config |= {"num_hidden_layers": 1, "num_attention_heads": 2}
+    (folder / "config.json").write_text(json.dumps(config))
+
+    rng, layer = np.random.default_rng(seed), "encoder.layer.0"
+    weights = {
+        "embeddings.word_embeddings.weight": rng.normal(size=(len(words), 32)),
+        "embeddings.position_embeddings.weight": rng.normal(0, 0.02, (64, 32)),
+        "embeddings.token_type_embeddings.weight": rng.normal(0, 0.02, (2, 32)),
+    }
+    square = ["self.query", "self.key", "self.value", "output.dense"]
+    shapes = {f"attention.{name}": (32, 32) for name in square}
+    for name, shape in (
+        shapes | {"intermediate.dense": (64, 32), "output.dense": (32, 64)}
+    ).items():
+        weights[f"{layer}.{name}.weight"] = rng.normal(0, 0.02, shape)
+        weights[f"{layer}.{name}.bias"] = np.zeros(shape[0])
+    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
+        weights[f"{name}.LayerNorm.weight"] = np.ones(32)
+        weights[f"{name}.LayerNorm.bias"] = np.zeros(32)
+    save_file({k: v.astype(np.float32) for k, v in weights.items()}, folder / "model.safetensors")
     return folder

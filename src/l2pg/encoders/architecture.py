@@ -48,7 +48,7 @@ def read_architecture(folder: Path, layers: int | None = None) -> Architecture:
         shape = _parse(json.loads((folder / "config.json").read_bytes()), layers)
     except KeyError as error:
         raise ValueError(f"its config.json lacks {error}") from error
-    except (OSError, TypeError, AttributeError, ZeroDivisionError, json.JSONDecodeError) as error:
+    except (OSError, TypeError, AttributeError, json.JSONDecodeError) as error:
         raise ValueError(f"its config.json cannot be read ({error})") from error
     if shape.parameters > MAX_PARAMETERS:
         raise ValueError(
@@ -69,6 +69,8 @@ def _parse(config: dict[str, Any], layers: int | None) -> Architecture:
         name: int(config[key]) for name, key in zip(_SIZES, keys, strict=True)
     }
     fields["layers"] = layers or fields["layers"]
+    if min(fields.values()) < 1 or (family != "t5" and fields["dimensions"] % fields["heads"]):
+        raise ValueError("the sizes in its config.json are impossible")
     if family == "t5":
         kind = config.get("feed_forward_proj", "relu")
         activation = "gelu_new" if kind == "gated-gelu" else kind.removeprefix("gated-")

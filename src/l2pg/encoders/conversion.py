@@ -45,9 +45,13 @@ def convert(spec: EncoderSpec, target: Path) -> None:
         else:
             precision = _write_fastest_that_agrees(source, shape, tokenizer, target)
     (target / "tokenizer.json").write_bytes(tokenizer.to_str().encode())
-    facts = {"dimensions": shape.dimensions, "positions": shape.positions}
-    facts_of_reading = {"precision": precision, "unknown": unknown}
-    (target / "encoder.json").write_text(json.dumps(facts | facts_of_reading))
+    facts = {
+        "dimensions": shape.dimensions,
+        "positions": shape.positions,
+        "precision": precision,
+        "unknown": unknown,
+    }
+    (target / "encoder.json").write_text(json.dumps(facts))
 
 
 def _write_embeddings(source: Checkpoint, shape: Architecture, path: Path) -> None:

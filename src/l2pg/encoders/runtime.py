@@ -1,5 +1,9 @@
 """Run a converted encoder with CTranslate2."""
 
+import ctypes
+import os
+import weakref
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +45,8 @@ class Runtime:
             intra_threads=1,
             max_queued_batches=-1,
         )
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=partial(_never_free, weakref.ref(self._model)))
 
     def __call__(self, ids: Array) -> Array:
         if self._batches:
@@ -57,3 +63,8 @@ class Runtime:
         if vectors.device != "cpu":
             vectors = vectors.to_device(ctranslate2.Device.cpu)
         return np.asarray(vectors)
+
+
+def _never_free(model: weakref.ref[object]) -> None:
+    """Freeing a model waits for its threads, which a forked child lacks: it would never exit."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(model()))

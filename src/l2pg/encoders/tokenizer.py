@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tokenizers import Tokenizer, implementations, pre_tokenizers, processors
+from tokenizers import Tokenizer, pre_tokenizers, processors
+from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
+from tokenizers.implementations.byte_level_bpe import ByteLevelBPETokenizer
 
 _MARKUP = re.compile(r"</?\w+>|\[\w+\]")
 
@@ -39,7 +41,7 @@ def _read(folder: Path) -> Any:
     path = folder / "tokenizer_config.json"
     settings = json.loads(path.read_bytes()) if path.is_file() else {}
     if (folder / "vocab.txt").is_file():
-        return implementations.BertWordPieceTokenizer(
+        return BertWordPieceTokenizer(
             str(folder / "vocab.txt"),
             lowercase=settings.get("do_lower_case", True),
             strip_accents=settings.get("strip_accents"),
@@ -47,10 +49,10 @@ def _read(folder: Path) -> Any:
         )
     if (folder / "vocab.json").is_file() and (folder / "merges.txt").is_file():
         spaced = settings.get("add_prefix_space", False)
-        tokenizer = implementations.ByteLevelBPETokenizer(
+        tokenizer = ByteLevelBPETokenizer(
             str(folder / "vocab.json"), str(folder / "merges.txt"), add_prefix_space=spaced
         )
-        end, start = ((mark, tokenizer.token_to_id(mark)) for mark in ("</s>", "<s>"))
+        end, start = ((mark, tokenizer.get_vocab()[mark]) for mark in ("</s>", "<s>"))
         tokenizer.post_processor = processors.RobertaProcessing(end, start, True, spaced)
         return tokenizer
     raise FileNotFoundError("it needs tokenizer.json, vocab.txt, or vocab.json with merges.txt")

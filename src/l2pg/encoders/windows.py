@@ -20,7 +20,7 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 # The tokenizer takes hundreds of bytes for each character, so it gets this many at a time.
 PIECE_CHARACTERS = 10_000
 _TEXTS_AT_ONCE = 16
-_TO_LAST_WORD_END = re.compile(r".*\S(?= )", re.DOTALL)
+_TO_LAST_WORD_END = re.compile(r".*\S(?=\s)", re.DOTALL)
 
 Tokens = TypeVar("Tokens", Array, list[Span | None])
 
