@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from support import files, reviews, write_csv
@@ -11,7 +12,9 @@ from support import files, reviews, write_csv
 from l2pg import Store
 from l2pg.encoders import load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
+from l2pg.learning.knowledge import Distilled
 from l2pg.server.predictors import Predictors
+from l2pg.store import disk
 from l2pg.store.manifest import MANIFEST
 
 TEXTS = [*reviews("kettle", 9, neutral=True, seed=1)[0], " ", "so good " * 90, "the kettle is good"]
@@ -98,6 +101,19 @@ def test_effort_decides_which_stages_run_and_only_the_first_is_warmed(serve, sta
         assert answer == expected(staged, domain="kettles", effort=effort)
     listed = client.get("/domains").json()
     assert listed["shared_stages"] == listed["domains"][0]["stages"] == ["first", "second"]
+
+
+def test_a_distilled_stage_answers_as_in_the_library(client, store):
+    def distil(known):
+        domain = known.domains["hotels"]
+        [fit] = domain.fits.values()  # Its weights have the right shapes.
+        stage = Distilled(dict(fit.classifier), 1.0, {"low": 0.0, "normal": 1.0})
+        return known.with_domain("hotels", replace(domain, distilled=stage)), None
+
+    disk.change(store.path, distil)
+    low, high = (ask(client, domain="hotels", effort=each).json() for each in ("low", "high"))
+    assert low == expected(store, domain="hotels", effort="low") != high
+    assert client.get("/domains").json()["domains"][1]["stages"][0] == "distilled"
 
 
 def test_the_store_is_only_read(client, store):

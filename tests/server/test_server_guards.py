@@ -66,6 +66,7 @@ def test_bad_requests_are_explained_without_their_text(serve, caplog):
         client.post("/predict", content=SECRET.encode() + b"\xff", headers=JSON),
         client.post("/predict", content="[" * 100_000 + SECRET, headers=JSON),
         client.post("/predict", data={"texts": SECRET}),
+        client.post("/predict", content=json.dumps({"texts": [SECRET]})),
     ):
         assert response.status_code in (400, 422)
         assert SECRET not in response.text

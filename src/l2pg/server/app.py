@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from l2pg.encoders import load_encoder
-from l2pg.errors import UnknownDomainError
+from l2pg.errors import InputError, UnknownDomainError
 from l2pg.models.predictor import mark_foreign
 from l2pg.server.access import PUBLIC_PATHS, Access
 from l2pg.server.gate import Gate
@@ -45,11 +45,14 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={RequestValidationError: invalid_request},
     )
-    app.add_middleware(Gate, access, limits, metrics)
+    app.add_middleware(Gate, access=access, limits=limits, metrics=metrics)
 
     @app.post("/predict", response_model=Results, responses=_refusals(limits))
     async def predict(request: PredictRequest, connection: Request) -> Response:
         """One result for each text, in order, with the fields that `l2pg predict` writes."""
+        # Any website can make a browser send such a body, and older FastAPI reads it as JSON.
+        if not connection.headers.get("content-type"):
+            raise InputError("Send the header Content-Type: application/json.")
         answer = await scorer.score(request, connection.receive)
         metrics.texts.inc(len(answer["results"]))
         return JSONResponse(answer)
