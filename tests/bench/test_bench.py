@@ -13,12 +13,13 @@ from support import TOPICS, reviews, write_csv
 
 from l2pg.bench import features, mix16, runner
 from l2pg.bench.data import load_domains
-from l2pg.bench.experiment import Experiment, Protocol, draw_labels, split_domains
+from l2pg.bench.experiment import Experiment, Protocol, split_domains
+from l2pg.bench.methods import build_entrant
 from l2pg.bench.schedules import exact, halving, mirrored
 from l2pg.bench.summary import Series, paired_p_value, transfer
 from l2pg.encoders import SCRATCH, resolve
 from l2pg.errors import L2PGError
-from l2pg.methods import Task
+from l2pg.learning.task import Task, draw_rows
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "frozen_after_first.py"
 
@@ -51,12 +52,17 @@ def test_halving_takes_80_trainings_and_mirrored_scores_each_domain():
 
 def test_a_draw_counts_every_label_and_has_every_class():
     labels = np.array([0] * 50 + [1] + [2] * 50)
-    drawn = draw_labels(Task("x", list(range(101)), labels, development=np.arange(9)), 5, seed=0)
+    task = Task("x", list(range(101)), labels, development=np.arange(9))
+    drawn = task.take(draw_rows(labels, seed=0)[:5])
     assert (len(set(drawn.features)), set(drawn.labels), drawn.development) == (5, {0, 1, 2}, None)
 
 
-def test_transfer_beside_learning_alone(run, data, tiny):
-    printed = run("bench", data, "--encoder", tiny, "--labels", "0,2", "--labels", "all", "--json")
+def test_transfer_beside_learning_alone(run, data, tiny, tmp_path):
+    (past := tmp_path / "past").mkdir()
+    for topic, rows in (("phone", 600), ("book", 4)):
+        write_csv(past / f"{topic}.csv", *reviews(topic, rows))
+    amounts = ["--labels", "0,2", "--labels", "all"]
+    printed = run("bench", data, "--encoder", tiny, "--past", past, *amounts, "--json")
     rows = {
         (row["labels"], row["alone"]): row["accuracy"]
         for row in json.loads(printed.stdout)["summary"]
@@ -91,9 +97,8 @@ def test_development_scoring_never_touches_test_rows(data):
     domains = load_domains(str(data))
     for each in domains.values():
         each.test.texts[:] = [None] * 10  # Encoding these would raise.
-    split = split_domains(Experiment(Protocol(SCRATCH, development=True), domains), SCRATCH, 0)[
-        "film"
-    ]
+    experiment = Experiment(Protocol(SCRATCH, development=True), domains)
+    split = split_domains(experiment, build_entrant("s-cnn"), 0)["film"]
     assert (len(split.new), len(split.scored)) == (28, 4)
 
 
@@ -101,19 +106,21 @@ def test_five_folds_score_each_row_once(tmp_path):
     for topic in TOPICS[:2]:
         write_csv(tmp_path / f"{topic}.csv", *reviews(topic, 30, neutral=True))
     experiment = Experiment(Protocol(SCRATCH), load_domains(str(tmp_path), binary=True))
-    splits = [split_domains(experiment, SCRATCH, fold)["hotel"] for fold in range(5)]
-    assert len({id(text) for split in splits for text in split.scored.features}) == 20
-    for split in splits:
-        assert (split.new.counts, split.scored.counts) == ((8, 0, 8), (2, 0, 2))
-        assert not set(map(id, split.new.features)) & set(map(id, split.scored.features))
+    splits = [split_domains(experiment, build_entrant("s-cnn"), fold)["hotel"] for fold in range(5)]
+    folds = [(split.new.tasks["scratch"], split.scored.tasks["scratch"]) for split in splits]
+    assert len({id(text) for _, scored in folds for text in scored.features}) == 20
+    for new, scored in folds:
+        assert (new.counts, scored.counts) == ((8, 0, 8), (2, 0, 2))
+        assert not set(map(id, new.features)) & set(map(id, scored.features))
 
 
 def test_cached_vectors_are_encoded_once(tiny, tmp_path, monkeypatch):
     texts, spec = reviews("film", 5)[0], resolve(tiny)
     expected = features.encode(texts, spec, None, "cpu")
-    features.encode_cached(texts, spec, tmp_path)
-    monkeypatch.setattr(features, "load_encoder", None)
-    np.testing.assert_equal(features.encode_cached(texts, spec, tmp_path), expected)
+    features.encode(texts, spec, tmp_path, "cpu")
+    features._encode_once.cache_clear()  # As in a new process.
+    monkeypatch.setattr(features, "encode_texts", None)
+    np.testing.assert_equal(features.encode(texts, spec, tmp_path, "cpu"), expected)
 
 
 def series(*right):
@@ -121,7 +128,7 @@ def series(*right):
         {"seed": 0, "domain": name, "confusion": [[n, 0, 10 - n], [0] * 3, [0] * 3], "bins": []}
         for name, n in zip("abc", right, strict=True)
     ]
-    return Series("m", "all", False, runs)
+    return Series("m", "all", False, None, runs)
 
 
 def test_transfer_and_significance_by_hand():

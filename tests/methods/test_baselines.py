@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from method_support import classifier_of
 from support import reviews
 
 from l2pg.data.labels import SENTIMENT
@@ -38,6 +39,11 @@ def memories(method, *tasks):
     return found[1:]
 
 
+def logits(memory, name, texts):
+    classifier = classifier_of(memory, name, SCRATCH)
+    return classifier.model.scores(classifier.read(texts))[:, classifier.present]
+
+
 def distance(a, b, name="filters"):
     return np.abs(a.shared[name] - b.shared[name])
 
@@ -53,8 +59,8 @@ def test_old_heads_stay_fixed_while_the_cnn_moves(method):
 
 def test_s_cnn_has_one_head_for_all():
     memory = memories(SCNN(epochs=3), KETTLE, HOTEL)[-1]
-    kettle, hotel = (memory.classifier(domain) for domain in memory.domains.values())
-    assert kettle.arrays["head"] is hotel.arrays["head"]
+    kettle, hotel = (classifier_of(memory, name, SCRATCH).model for name in memory.domains)
+    assert kettle.weights["head"] is hotel.weights["head"]
 
 
 def test_i_cnn_ignores_the_past():
@@ -102,9 +108,8 @@ def test_hats_masks_protect_claimed_units():
     assert distance(first, second, "filter_bias")[claimed].max() == 0
     assert distance(first, second, "table")[:, columns].max() == 0
     assert distance(first, second, "table")[:, ~columns].max() > 0
-    before, after = (memory.classifier(memory.domains["kettle"]) for memory in (first, second))
-    for text in KETTLE.features:
-        np.testing.assert_array_equal(before.logits(text), after.logits(text))
+    before, after = (logits(memory, "kettle", KETTLE.features) for memory in (first, second))
+    np.testing.assert_array_equal(before, after)
 
 
 def test_hats_sparsity_leaves_more_units_free():
@@ -140,5 +145,4 @@ def test_mtl_shares_the_cnn_and_fits_opposite_heads():
     opposite = replace(task("kettle", flip=True), name="opposite")
     memory = MTL().learn_together([KETTLE, opposite])
     for each in (KETTLE, opposite):
-        classifier = memory.classifier(memory.domains[each.name])
-        assert [2 * classifier.logits(text).argmax() for text in each.features] == list(each.labels)
+        assert list(2 * logits(memory, each.name, each.features).argmax(1)) == list(each.labels)

@@ -6,22 +6,30 @@ from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import InputError
-from l2pg.methods import METHODS, method_class
+from l2pg.methods import METHODS
+from l2pg.network import inputs
 
-CHOICES = [(name, "scratch") for name in METHODS if name not in ("l2pg-merge", "lsc", "lnb")]
+CHOICES = [(name, "scratch") for name in METHODS if name not in ("lsc", "lnb")]
 CHOICES += [("lsc", None), ("lnb", None)]
 CHOICES += [(name, "frozen") for name in ("l2pg-merge", "l2pg", "i-cnn", "hat", "ucl")]
+SEPARABLE = [choice for choice in CHOICES if choice[0] in ("l2pg-merge", "i-cnn", "lnb")]
+MIXING = [choice for choice in CHOICES if choice not in SEPARABLE]
 
 
-@pytest.fixture(params=CHOICES, ids=lambda choice: f"{choice[0]}-{choice[1]}")
-def make(request, tiny, tmp_path):
-    method, encoder = request.param
+def each_of(choices):
+    return pytest.mark.parametrize(("method", "encoder"), choices)
+
+
+@pytest.fixture
+def make(method, encoder, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "TABLE_DIMENSIONS", 32)  # For speed.
     encoder = tiny if encoder == "frozen" else encoder
     return lambda name="store": Store.create(
         tmp_path / name, method=method, encoder=encoder, starter=False
     )
 
 
+@each_of(CHOICES)
 def test_learns_reloads_and_learns_on(make):
     path = make().path
     for topic, neutral in (("kettle", True), ("hotel", False)):
@@ -43,6 +51,7 @@ def test_learns_reloads_and_learns_on(make):
     assert not any(b"zanzibar" in data for data in files(path).values())
 
 
+@each_of(CHOICES)
 def test_repeats_exactly_from_two_rows(make):
     stores = [make("first"), make("second")]
     for store in stores:
@@ -51,13 +60,44 @@ def test_repeats_exactly_from_two_rows(make):
     assert files(stores[0].path) == files(stores[1].path)
 
 
-def test_removes_exactly_or_refuses(make):
+def tensors(store):
+    return files(store.path / "tensors")
+
+
+@each_of(SEPARABLE)
+def test_forgetting_leaves_nothing_that_depends_on_the_rows(make, method):
+    """Two stores differ only in the leaver's rows, which a later domain may borrow from."""
+    rows = 600 if method == "l2pg-merge" else 8
+    stores = [make("first"), make("second")]
+    for seed, store in enumerate(stores):
+        store.learn("films", *reviews("film", 6))
+        store.learn("leaver", *reviews("kettle", rows + seed, bool(seed), seed), trust_labels=True)
+        store.learn("hotels", *reviews("hotel", 6), trust_labels=True)
+    assert tensors(stores[0]) != tensors(stores[1])
+    first, second = (store.predictor("hotels").fingerprint() for store in stores)
+    assert (first == second) == (method == "i-cnn")
+    for store in stores:
+        store.forget("leaver")
+        assert [domain.name for domain in store.domains()] == ["films", "hotels"]
+    assert files(stores[0].path) == files(stores[1].path)
+    assert b"leaver" not in files(stores[0].path)["store.json"]
+
+
+@each_of(SEPARABLE)
+def test_forgetting_the_newest_domain_restores_every_tensor(make):
+    store = make()
+    store.learn("films", *reviews("film", 6))
+    before = tensors(store), store.predict(["great", "awful kettle"], "films")
+    store.learn("leaver", *reviews("kettle", 6), trust_labels=True)
+    assert tensors(store) != before[0]
+    store.forget("leaver")
+    assert (tensors(store), store.predict(["great", "awful kettle"], "films")) == before
+
+
+@each_of(MIXING)
+def test_a_method_that_mixes_domains_refuses_to_remove_one(make):
     store = make()
     store.learn("kettles", ["great kettle", "awful kettle"], [1, 0])
-    if method_class(store.method).separable:
-        store.forget("kettles")
-        assert store.domains() == []
-        return
     before = files(store.path)
     with pytest.raises(InputError, match="cannot remove 'kettles' exactly"):
         store.forget("kettles")
@@ -73,7 +113,7 @@ def test_removes_exactly_or_refuses(make):
     [
         ("mtl", None, "only `l2pg bench`"),
         ("svm", None, "no method 'svm'"),
-        ("lsc", "default", "takes no --encoder"),
+        ("lsc", "default", "takes no `encoder`"),
         ("l2pg-merge", "scratch", "needs a frozen encoder"),
     ],
 )

@@ -4,6 +4,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
+from method_support import classifier_of, probabilities
 
 from l2pg.errors import InputError
 from l2pg.methods import Memory, Task
@@ -148,8 +149,8 @@ CONTRARY = task("t", *[(0, [2]), (2, [1])] * 3)
 
 def predictions(method, *tasks, words):
     memory = reduce(method.learn, tasks, Memory())
-    classifier = memory.classifier(memory.domains["t"])
-    return [classifier.classes[classifier.logits(np.array([word])).argmax()] for word in words]
+    classes = classifier_of(memory, "t").classes
+    return [classes[probabilities(memory, "t", [word]).argmax()] for word in words]
 
 
 def test_the_target_overrules_the_past_only_on_its_own_words():

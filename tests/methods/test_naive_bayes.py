@@ -1,10 +1,11 @@
 """Counts, the baselines and LNB, and what they share with LSC. Words are small integers."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import reduce
 
 import numpy as np
 import pytest
+from method_support import probabilities
 from sklearn.naive_bayes import MultinomialNB
 
 from l2pg.errors import InputError
@@ -32,11 +33,6 @@ def random_task(name, seed, classes=BINARY, **options):
 
 def learn(method, *tasks):
     return reduce(method.learn, tasks, Memory())
-
-
-def probabilities(memory, name, words):
-    domain = memory.domains[name] if name else memory.general
-    return memory.classifier(domain).probabilities(np.array(words, dtype=np.int64))
 
 
 def likelihood(memory, name, word):
@@ -151,7 +147,7 @@ def test_binary_lenders_do_not_vote_against_neutral():
         task("b", (0, [1]), (2, [2])),
         task("c", (0, [3]), (1, [1]), (2, [4])),
     )
-    votes = KnowledgeBase(memory.lenders().values(), np.arange(3)).votes(np.array([1, 2]), 0.1)
+    votes = KnowledgeBase(memory.lenders().values(), [1, 1, 1]).votes(np.array([1, 2]), 0.1)
     np.testing.assert_allclose(votes.most, [2, 2])
     np.testing.assert_allclose(votes.shares, [[2 / 3, 1, 0], [0, 0.5, 1]])
 
@@ -208,7 +204,5 @@ def test_lnb_forgets_as_if_it_had_never_learned():
     stay = [random_task("a", 0), random_task("p", 1, private=True), random_task("b", 2)]
     leaver = task("x", (0, [2, 77]), (1, [78]), (2, [0]))
     forgotten = LNB().forget(learn(LNB(), *stay[:2], leaver, stay[2]), "x")
-    never = learn(LNB(), *stay)
-    rebuilt = {name: replace(domain, rebuilt=True) for name, domain in never.domains.items()}
-    assert_same(forgotten, replace(never, domains=rebuilt))
+    assert_same(forgotten, learn(LNB(), *stay))
     assert_same(LNB().forget(learn(LNB(), leaver), "x"), Memory())

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
-from l2pg.data.labels import SENTIMENT
-from l2pg.inference import Classifier, classifier
-from l2pg.network.cnn import Network, random_cnn, random_head
+from l2pg.models.cnn import CNN, WordCNN, random_body, random_head
+from l2pg.network.cnn import Network
 from l2pg.network.convolution import Batch, pool_packed, pool_padded
 from l2pg.network.inputs import WordTable, grow_vocabulary
 
@@ -47,6 +46,27 @@ def test_outputs_and_gradients_match_conv1d(pool, lengths, seed):
     torch.testing.assert_close(*results, atol=2e-4, rtol=1e-4)
 
 
+@settings(max_examples=15)
+@given(lengths=st.lists(st.integers(1, 30), min_size=1, max_size=5), seed=st.integers(0, 99))
+def test_the_numpy_forward_pass_matches_conv1d(lengths, seed):
+    """Each window as a text of its own, and all of them as one long text."""
+    random = np.random.default_rng(seed)
+    weights = random_body(8, seed) | random_head(3, seed)
+    for name in ("filter_bias", "head_bias"):
+        weights[name] = random.normal(0, 0.3, weights[name].shape).astype(np.float32)
+    windows = [random.normal(size=(length, 8)).astype(np.float16) for length in lengths]
+    padded = [np.pad(window, [(0, max(5 - len(window), 0)), (0, 0)]) for window in windows]
+    tokens, starts = torch.tensor(np.concatenate(padded)).float(), np.cumsum([0, *map(len, padded)])
+    filters, bias, head, head_bias = map(torch.tensor, weights.values())
+    peaks = conv1d_modules(Batch(tokens, np.arange(len(tokens)), starts, None), filters)
+    peaks = torch.cat([peaks, peaks.amax(dim=0, keepdim=True)])
+    expected = nn.functional.linear((peaks + bias).relu(), head, head_bias)
+
+    readings = CNN(weights).read(windows)
+    actual = CNN(weights).scores([*([window] for window in readings), readings])
+    np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
 def test_the_table_moves_as_under_sparse_adam():
     texts = [np.array(words) for words in ([5, 6, 7, 5, 6], [8, 9, 5, 5, 9], [7, 7, 7, 7, 10])]
     start = grow_vocabulary({}, texts, seed=0)
@@ -65,11 +85,10 @@ def test_the_table_moves_as_under_sparse_adam():
 
 
 @pytest.mark.parametrize("hashed", [False, True])
-def test_numpy_predicts_what_pytorch_trained(hashed, monkeypatch):
-    monkeypatch.setattr(classifier, "_STRETCH", 7)  # So that long texts come in pieces.
+def test_numpy_predicts_what_pytorch_trained(hashed):
     random = np.random.default_rng(0)
     lengths = [0, 1, 4, 5, 6, 11, 12, 40] if hashed else [1, 4, 5, 6, 11, 12, 40]
-    start = random_cnn(300, 0) | random_head(0)
+    start = random_body(300, 0) | random_head(3, 0)
     start["filter_bias"] = random.normal(0, 0.05, 300).astype(np.float32)
     if hashed:
         texts = [random.integers(0, 30, length) for length in lengths]
@@ -78,5 +97,6 @@ def test_numpy_predicts_what_pytorch_trained(hashed, monkeypatch):
         texts = [random.normal(size=(length, 300)).astype(np.float16) for length in lengths]
     network = Network(start, texts, seed=0).eval()
     expected = network.classify(network.features(network.inputs.batch(np.arange(len(texts)))))
-    actual = [Classifier(network.arrays(), SENTIMENT).logits(text) for text in texts]
+    model = (WordCNN if hashed else CNN)(network.arrays())
+    actual = model.scores([[window] for window in model.read(texts)])
     np.testing.assert_allclose(actual, expected.detach(), atol=1e-5)

@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from l2pg.data.labels import SENTIMENT
-from l2pg.inference import Classifier
-from l2pg.network.cnn import Network, random_cnn, random_head
+from l2pg.models.classifier import Classifier
+from l2pg.models.cnn import CNN, random_body, random_head
+from l2pg.network.cnn import Network
 from l2pg.network.distillation import distillation_loss
 from l2pg.network.gates import Gates
 from l2pg.network.lifelong import Gating, LifelongTrainer
@@ -17,16 +18,22 @@ from l2pg.network.training import Schedule, Step, Trainer
 RANDOM = np.random.default_rng(0)
 TEXTS = [RANDOM.normal(size=(7, 4)).astype(np.float16) for _ in range(12)]
 LABELS = np.array([0, 2] * 6)
-PAST = random_cnn(4, 0) | random_head(0)
+PAST = random_body(4, 0) | random_head(3, 0)
+POLAR = ("negative", "positive")
+
+
+def answers(weights, texts, classes=SENTIMENT, temperature=1):
+    classifier = Classifier(CNN(weights), SENTIMENT, classes, temperature)
+    return classifier.probabilities(classifier.read(texts))
 
 
 def trainer(gating=None, distillation=0.0, **schedule):
     return LifelongTrainer(
-        Network(PAST | random_head(1), TEXTS, seed=0),
+        Network(PAST | random_head(3, 1), TEXTS, seed=0),
         LABELS,
         (6, 0, 6),
         Schedule(**{"epochs": 2, "batch_size": 4, **schedule}),
-        teacher=Classifier(PAST, SENTIMENT),
+        teacher=PAST,
         distillation=distillation,
         gating=gating,
     )
@@ -34,15 +41,15 @@ def trainer(gating=None, distillation=0.0, **schedule):
 
 def test_equations_1_to_4():
     arrays = {
-        name: np.zeros_like(array) for name, array in (random_cnn(1, 0) | random_head(0)).items()
+        name: np.zeros_like(array)
+        for name, array in (random_body(1, 0) | random_head(3, 0)).items()
     }
     arrays["filters"][:3, 0, 0] = [1, -1, 2]  # Windows of 1 2 0 3 1 give -1, 8 and -1.
     arrays["filters"][3:7, 0, 0] = -1  # Every window is negative, so ReLU gives 0.
     arrays["filter_bias"][0] = -7
     arrays["head"][2, [0, 100]] = math.log(3), 5
     text = np.array([[1], [2], [0], [3], [1]], np.float16)
-    probabilities = Classifier(arrays, ("negative", "positive")).probabilities(text)
-    assert probabilities == pytest.approx([0.25, 0.75])
+    assert answers(arrays, [text], POLAR)[0] == pytest.approx([0.25, 0, 0.75])
 
 
 def test_equations_6_to_8():
@@ -76,9 +83,9 @@ def test_equations_9_and_10():
 def test_equations_11_and_12():
     learner = trainer(distillation=0.5).eval()
     batch = learner.network.inputs.batch(np.array([1]))
-    new = Classifier(PAST | random_head(1), ("negative", "positive")).probabilities(TEXTS[1])
-    old = Classifier(PAST, SENTIMENT, temperature=2).probabilities(TEXTS[1])
-    expected = -math.log(new[1]) + 0.5 * -(old * np.log(old)).sum()
+    [new] = answers(PAST | random_head(3, 1), TEXTS[1:2], POLAR)
+    [old] = answers(PAST, TEXTS[1:2], temperature=2)
+    expected = -math.log(new[2]) + 0.5 * -(old * np.log(old)).sum()
     assert learner.loss(learner.features(batch), batch).item() == pytest.approx(expected, rel=1e-5)
 
 
@@ -126,11 +133,8 @@ def test_distillation_holds_the_old_heads_answers():
     def drift(distillation):
         learner = trainer(distillation=distillation, epochs=30, rate=0.01, dropout=0)
         learner.fit(np.arange(12))
-        now = Classifier(learner.arrays() | random_head(0), SENTIMENT)
-        return sum(
-            abs(now.probabilities(x) - Classifier(PAST, SENTIMENT).probabilities(x)).sum()
-            for x in TEXTS
-        )
+        now = answers(learner.arrays() | random_head(3, 0), TEXTS)
+        return abs(now - answers(PAST, TEXTS)).sum()
 
     assert drift(50) < drift(0) / 2
 

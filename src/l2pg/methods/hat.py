@@ -13,7 +13,7 @@ from l2pg.methods.sequential import Sequential
 from l2pg.models.cnn import FEATURES, FILTERS, WIDTHS
 from l2pg.network.cnn import Network, to_array
 from l2pg.network.convolution import Batch
-from l2pg.network.inputs import TABLE_DIMENSIONS, WordTable
+from l2pg.network.inputs import WordTable
 from l2pg.network.training import Step, Trainer
 
 S_MAX = 400.0
@@ -50,7 +50,7 @@ class HATTrainer(Trainer):
         self.hat = hat
         sizes = {"filters": FEATURES}
         if isinstance(network.inputs, WordTable):
-            sizes["table"] = TABLE_DIMENSIONS
+            sizes["table"] = network.inputs.weight.shape[1]
         self.embeddings = nn.ParameterDict()
         self.claimed = {}
         for layer, size in sizes.items():

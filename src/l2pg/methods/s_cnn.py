@@ -21,5 +21,5 @@ class SCNN(Sequential):
     def remember(self, trainer: Trainer, memory: Memory, task: Task) -> Memory:
         memory = memory.learned(task, borrowed_from=memory.domains, classifier={})
         counts = np.sum([domain.counts for domain in memory.domains.values()], axis=0)
-        general = Domain(tuple(counts.tolist()), {}, borrowed_from=tuple(sorted(memory.domains)))
+        general = Domain(tuple(counts.tolist()), {})
         return replace(memory, shared=trainer.arrays(), general=general)

@@ -13,7 +13,7 @@ from l2pg.network.cnn import Network, convolve, to_array
 from l2pg.network.convolution import Batch
 from l2pg.network.distillation import distillation_loss
 from l2pg.network.gates import Gates
-from l2pg.network.inputs import TABLE_DIMENSIONS, WordTable
+from l2pg.network.inputs import WordTable
 from l2pg.network.training import Schedule, Step, Trainer
 
 
@@ -73,7 +73,7 @@ class LifelongTrainer(Trainer):
             self.gates[name] = Gates(weight.shape, gating.bias, gating.matrix and weight.ndim > 1)
         if gating.table and isinstance(self.network.inputs, WordTable):
             self.past["table"] = self.network.inputs.weight.to(self.network.device, copy=True)
-            self.gates["table"] = Gates((TABLE_DIMENSIONS,), gating.bias)
+            self.gates["table"] = Gates(self.past["table"].shape[1:], gating.bias)
         self.gates.to(self.network.device)
 
     @torch.no_grad()

@@ -42,10 +42,6 @@ class Step:
     number: int
     of: int
 
-    @property
-    def last(self) -> bool:
-        return self.number == self.of - 1
-
 
 class Trainer(nn.Module):
     """Plain cross-entropy with Adam.

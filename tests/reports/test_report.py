@@ -11,18 +11,19 @@ import pytest
 from browser import MARKUP, chromium_page
 from support import reviews, write_csv
 
+from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
-from l2pg.evaluation.evaluation import Evaluation, Mistake
-from l2pg.evaluation.metrics import Scores
-from l2pg.evaluation.report import MAX_CHARACTERS, MAX_MISTAKES, check_destination, write_report
+from l2pg.learning.evaluation import Evaluation, Mistake
+from l2pg.models.metrics import Scores
+from l2pg.reports.evaluation import MAX_CHARACTERS, MAX_MISTAKES, check_destination, write_report
 
 
 def evaluation(texts=()):
     """Right three times in four at 0.75 and once at 1.0. No row is labelled neutral."""
     chances = np.array([[0.75, 0.05, 0.2]] * 4 + [[0, 0, 1]])
     mistakes = [Mistake(i, text, "positive", "negative", 0.75) for i, text in enumerate(texts)]
-    scores = Scores.of(chances, np.array([0, 0, 0, 2, 2]))
-    return Evaluation(("negative", "neutral", "positive"), scores, 0, mistakes)
+    scores = Scores.of(SENTIMENT, chances, np.array([0, 0, 0, 2, 2]))
+    return Evaluation(SENTIMENT, scores, 0, 0, {"default": 5}, [], mistakes)
 
 
 def test_the_report_shows_the_scores_and_keeps_markup_as_text(run, store, tmp_path):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from l2pg.encoders import SCRATCH, load_encoder
-from l2pg.inference.explanation import MAX_PHRASES, deciding_phrases
+from l2pg.models.explanation import MAX_PHRASES, deciding_phrases
 
 PLAIN = "this is my kettle and it is the kettle and this is it today"
 
@@ -16,15 +16,13 @@ def test_the_deciding_words_are_found_in_a_later_window(store):
 
 
 def test_evidence_adds_up_to_the_margin(store):
-    predictor = store.predictor("hotels")
-    classifier, features = (
-        predictor.classifier,
-        load_encoder(predictor.encoder).encode(f"good {PLAIN}"),
-    )
-    negative, positive = classifier.logits(features)
-    bias = classifier.arrays["head_bias"]
+    [stage] = store.predictor("hotels").cascade.stages
+    classifier = stage.classifier
+    [text] = classifier.read([load_encoder(stage.encoder).encode(f"good {PLAIN}")])
+    [(negative, _, positive)] = classifier.model.scores([text])
+    bias = classifier.model.weights["head_bias"]
     assert np.isclose(
-        classifier.evidence(features, "positive").sum(),
+        classifier.evidence(text, "positive").sum(),
         positive - negative - bias[2] + bias[0],
         atol=1e-4,
     )

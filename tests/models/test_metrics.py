@@ -5,17 +5,18 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score
 
-from l2pg.evaluation.assessment import _verdict
-from l2pg.evaluation.calibration import fit_temperature
-from l2pg.evaluation.metrics import Scores
-from l2pg.inference import softmax
+from l2pg.data.labels import SENTIMENT
+from l2pg.learning.assessment import _verdict, fit_temperature
+from l2pg.learning.knowledge import Domain, Fit
+from l2pg.models.classifier import softmax
+from l2pg.models.metrics import Scores, sign_test
 
 
 @given(rows=st.integers(1, 60), classes=st.integers(2, 3), seed=st.integers(0, 999))
 def test_scores_agree_with_scikit_learn_and_scipy(rows, classes, seed):
     random = np.random.default_rng(seed)
     probabilities, labels = random.dirichlet([1, 1, 1], rows), random.integers(0, classes, rows)
-    scores, guesses = Scores.of(probabilities, labels), probabilities.argmax(axis=1)
+    scores, guesses = Scores.of(SENTIMENT, probabilities, labels), probabilities.argmax(axis=1)
     assert scores.accuracy == pytest.approx(accuracy_score(labels, guesses))
     expected = f1_score(labels, guesses, labels=np.unique(labels), average="macro", zero_division=0)
     assert scores.macro_f1 == pytest.approx(expected)
@@ -25,7 +26,8 @@ def test_scores_agree_with_scikit_learn_and_scipy(rows, classes, seed):
 
 def test_the_macro_f1_interval_is_wide_for_few_perfect_rows_and_narrow_for_many():
     few, many = (
-        Scores.of(np.eye(3)[labels], labels) for labels in (np.arange(6) % 3, np.arange(600) % 3)
+        Scores.of(SENTIMENT, np.eye(3)[labels], labels)
+        for labels in (np.arange(6) % 3, np.arange(600) % 3)
     )
     assert (
         few.macro_f1_interval[0]
@@ -39,7 +41,7 @@ def test_the_macro_f1_interval_is_wide_for_few_perfect_rows_and_narrow_for_many(
 
 def test_calibration_error_by_hand():
     probabilities = np.array([[0.95, 0, 0.05], [0.05, 0, 0.95], [0.35, 0, 0.65], [0, 0, 1]])
-    scores = Scores.of(probabilities, np.array([0, 0, 2, 2]))
+    scores = Scores.of(SENTIMENT, probabilities, np.array([0, 0, 2, 2]))
     assert scores.ece == pytest.approx((abs(2.9 - 2) + abs(0.65 - 1)) / 4)
     assert (scores + scores).ece == pytest.approx(scores.ece)
 
@@ -48,8 +50,8 @@ def test_the_temperature_is_recovered_from_many_rows_and_held_with_few():
     random = np.random.default_rng(0)
     logits = random.normal(0, 4, (4000, 3))
     labels = np.array([random.choice(3, p=p) for p in softmax(logits / 2)])
-    assert fit_temperature(softmax(logits), labels, 1) == pytest.approx(2, rel=0.08)
-    assert 0.7 < fit_temperature(softmax(logits[:5]), logits[:5].argmax(axis=1), 1) < 1
+    assert fit_temperature(softmax(logits), np.eye(3)[labels], 1) == pytest.approx(2, rel=0.08)
+    assert 0.7 < fit_temperature(softmax(logits[:5]), np.eye(3)[logits[:5].argmax(axis=1)], 1) < 1
 
 
 @pytest.mark.parametrize(
@@ -66,4 +68,11 @@ def test_verdicts(wins, losses, rows, verdict):
     transfer, alone = np.zeros(rows, int), np.zeros(rows, int)
     alone[:wins], transfer[wins : wins + losses] = 1, 1
     chances = {"transfer": np.eye(3)[transfer], "alone": np.eye(3)[alone]}
-    assert _verdict(chances, np.zeros(rows, int), borrowed=True) == verdict
+    borrower = Domain({"tiny": Fit((1, 0, 1), {"head": 1}, {"head": 2})}, borrowed_from=("other",))
+    assert _verdict(chances, np.zeros(rows, int), borrower) == verdict
+
+
+@given(wins=st.integers(0, 300), losses=st.integers(1, 300), chance=st.floats(0.01, 0.99))
+def test_the_sign_test_agrees_with_scipy(wins, losses, chance):
+    expected = binomtest(wins, wins + losses, chance, alternative="greater").pvalue
+    assert sign_test(wins, losses, chance) == pytest.approx(expected)
