@@ -96,9 +96,11 @@ def confirm(yes: bool) -> None:
         raise InputError("Nothing was changed. Answer y, or give --yes.")
 
 
-def announce_download(encoder: EncoderSpec) -> None:
+def announce_download(encoder: EncoderSpec) -> bool:
+    """Gives whether there is anything to download."""
     if megabytes := download_megabytes(encoder):
         notice(f"This downloads {encoder.model}, about {megabytes:,} MB, once.")
+    return bool(megabytes)
 
 
 def notice(message: str) -> None:

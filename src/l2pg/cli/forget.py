@@ -10,6 +10,7 @@ from l2pg.cli.common import (
     YesOption,
     confirm_removal,
     emit_json,
+    notice,
     open_store,
 )
 
@@ -23,6 +24,12 @@ def forget(
     """Remove a domain, and rebuild the classifiers that borrowed from it."""
     opened = open_store(store)
     opened.tidy()  # An interrupted `forget` may have left this domain's files, but not its name.
+    if damaged := [other for other in opened.damaged() if other != name]:
+        notice(
+            f"These domains have damaged files, so the rebuilding will do without them: "
+            f"{', '.join(damaged)}. Any of them that is rebuilt cannot answer until its files are "
+            "restored, or it is learned again."
+        )
     confirm_removal(opened, name, yes)
     rebuilt = opened.forget(name)
     if as_json:

@@ -1,10 +1,11 @@
 """`l2pg init`: make a store."""
 
+import sys
 from typing import Annotated
 
 import typer
 
-from l2pg.cli.common import DEFAULT_STORE, JsonOption, StoreOption, announce_download, emit_json
+from l2pg.cli.common import DEFAULT_STORE, JsonOption, StoreOption, YesOption, announce_download, confirm, emit_json
 from l2pg.encoders import PRESETS
 from l2pg.learning.knowledge import DEFAULT_METHOD
 from l2pg.store import Store
@@ -23,12 +24,13 @@ def init(
     starter: Annotated[
         bool, typer.Option(help="Begin with a domain learned from the bundled sample reviews.")
     ] = True,
+    yes: YesOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a store with another method or encoder. `learn` makes a default one by itself."""
-    if encoder in PRESETS:
-        announce_download(PRESETS[encoder])
+    if encoder in PRESETS and announce_download(PRESETS[encoder]):
+        confirm(yes or not sys.stdin.isatty())  # A script has nobody to ask.
     made = Store.create(store or DEFAULT_STORE, method=method, encoder=encoder, starter=starter)
     encoders = [each.name for each in made.encoders]
     if as_json:

@@ -70,7 +70,8 @@ def learn(
     """Learn a domain from labelled reviews. The file can be deleted afterwards."""
     opened = open_store(store, device)
     remembered = opened.label_mapping(domain) if add else None
-    rows = read_labelled(file, read_options(text, label, label_map, sheet), remembered)
+    options = read_options(text, label, label_map, sheet)
+    rows = read_labelled(file, options, remembered)
     for line in (read := rows.notices()):
         notice(line)
     if replace and not add:
@@ -78,6 +79,7 @@ def learn(
     report = opened.learn(
         domain,
         rows,
+        label_map=options.label_map,
         private=private,
         add=add,
         replace=replace,

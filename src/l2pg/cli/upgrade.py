@@ -14,7 +14,7 @@ from l2pg.cli.common import (
     notice,
     open_store,
 )
-from l2pg.learning.upgrade import choose_upgrade
+from l2pg.learning.upgrade import choose_upgrade, has_starter
 from l2pg.store import disk
 
 _EFFECTS = {
@@ -33,8 +33,13 @@ def upgrade(
 ) -> None:
     """Add a later stage: a larger encoder for doubtful rows, or one for other languages."""
     opened = open_store(store)
-    spec = choose_upgrade(disk.load(opened.path), encoder)
+    knowledge = disk.load(opened.path)
+    spec = choose_upgrade(knowledge, encoder)
     notice(f"{_EFFECTS[encoder]} An encoder cannot be taken out again.")
+    if spec.english_only and has_starter(knowledge):
+        notice("The starter, and what answers when no domain is named, will use it at once.")
+    elif not spec.english_only and not has_starter(knowledge):
+        notice("The store has no starter, so only the domains learned from now on will use it.")
     announce_download(spec)
     confirm(yes)
     opened.upgrade(encoder)

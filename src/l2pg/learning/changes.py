@@ -1,9 +1,10 @@
 """The rules for naming, forgetting and exporting, from one state of a store to the next."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from functools import reduce
 
 from l2pg.errors import InputError, StoreError, UnknownDomainError, option
 from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
@@ -83,19 +84,34 @@ def check_removal(knowledge: Knowledge, name: str) -> None:
         )
 
 
-def forget(knowledge: Knowledge, name: str) -> Knowledge:
-    """The method rebuilds the borrowers. All else that saw the departed rows goes."""
+def forget(knowledge: Knowledge, name: str, damaged: Collection[str] = ()) -> Knowledge:
+    """The method rebuilds the borrowers. All else that saw the departed rows goes.
+
+    It does without the `damaged` domains, so that they can never keep a client in the store.
+    """
     check_removal(knowledge, name)
-    borrowers = knowledge.borrowers(name)
-    knowledge = open_learner(knowledge).forget(knowledge, name)
+    borrowers, before = knowledge.borrowers(name), knowledge.without(name)
+    sound = reduce(Knowledge.without, set(damaged) - {name}, knowledge)
+    after = open_learner(knowledge).forget(sound, name)
+    knowledge = replace(after, domains={**before.domains, **after.domains})
     for other in borrowers:
-        domain = knowledge.domains[other]
+        domain = after.domains.get(other) or _on_its_own(before.domains[other])
         alone = {key: domain.scores[key] for key in ("labels", "alone") if key in domain.scores}
         domain = replace(
             domain, rebuilt=True, scores=alone, distilled=None, history=(), changed=today()
         )
         knowledge = knowledge.with_domain(other, domain)
     return knowledge
+
+
+def _on_its_own(domain: Domain) -> Domain:
+    """Its contributions answer for it. They need not be read, and work again once restored."""
+    fits = {
+        encoder: Fit(fit.counts, fit.contribution, fit.contribution)
+        for encoder, fit in domain.fits.items()
+        if fit.contribution
+    }
+    return replace(domain, fits=fits, borrowed_from=())
 
 
 def exported(knowledge: Knowledge, name: str) -> Knowledge:

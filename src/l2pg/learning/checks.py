@@ -1,4 +1,7 @@
-"""Notice labels that run against what is already known, before they are learned or scored."""
+"""Notice labels that run against what is already known, before they are learned or scored.
+
+The numbers were chosen by simulation on development rows of Sentences-10 and Mix-16.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,106 +11,116 @@ import numpy as np
 
 from l2pg.arrays import Array
 from l2pg.data.cells import NUMBER
-from l2pg.data.labels import NEGATIVE, POSITIVE, LabelSet
-from l2pg.data.mapping import LabelMapping
+from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, LabelSet
+from l2pg.data.rows import Labelled
 from l2pg.errors import InputError, option
-from l2pg.models.metrics import sign_test
 
 SAMPLE = 500  # Rows enough to tell.
-_CHANCE = 0.02
-_SURE = 0.07  # A row's label is surely wrong when it gets less probability than this.
-_SURE_BY_NATURE = 0.3  # The share of a domain's real mistakes that are so sure.
+
+# All of these are differences of log-probabilities.
+_MOST = 5.0  # That one row can count for.
+_LEAST_SPREAD = 1.5  # Of rows within a class. A few rows cannot show it.
+_LEAST_GAIN = 0.2  # From another order, for each class that it moves.
+# Real mistakes seldom exceed these on average. Real neutrals often look like clear opinions.
+_MISTAKE, _NEUTRAL_MISTAKE = 1.8, 2.7
+_SLACK = 0.8  # Allowed beyond those, times the root of the number of rows.
+
+_STANDARD_ERRORS = 2.0
+_FEW_CORRECTIONS = 7  # So many may all be of the most confident mistakes.
+_LEAST_AGREEMENT = 0.25  # A file that agrees less than this may be one of corrections.
 
 
 @dataclass(frozen=True, eq=False)
 class Hearing:
-    """Some rows' labels, beside the probabilities that the store gives them."""
+    """Some of the `rows`' labels, beside the probabilities that the store gives their texts."""
 
+    rows: Labelled
     label_set: LabelSet
     labels: Array
     chances: Array
 
-    def refuse_other_order(self, mapping: LabelMapping) -> None:
+    def check_order(self) -> None:
         """Stop if the classes fit clearly better in another order.
 
-        Numbered classes may come in any order. Other labels can only be the wrong way round.
+        Numbers whose meaning was only assumed may come in any order. Other labels can only be
+        the wrong way round.
         """
-        orders = self._orders(_numbers_classes(mapping))
-        guesses = self._guesses()
-        best = max(orders, key=lambda order: (order[self.labels] == guesses).sum(), default=None)
-        if best is None or not self._clearly_better(best, guesses):
+        gains = [(*self._gain(order), order) for order in self._orders()]
+        if not any(gain > clear for gain, clear, _ in gains):
             return
+        *_, best = max(gains, key=lambda each: each[0])
         renamed = dict(zip(self.label_set, (self.label_set[i] for i in best), strict=True))
         raise InputError(
             f"The labels run against what the store knows. As they were read, "
-            f"{(self.labels == guesses).sum()} of {len(guesses)} rows checked agree with it, and "
-            f"with {option('label_map', _label_map(mapping, renamed))}, "
-            f"{(best[self.labels] == guesses).sum()} would. Give that if it is what the labels "
+            f"{self._agreeing(self.labels)} of {len(self.labels)} rows checked agree with it, and "
+            f"with {option('label_map', _label_map(self.rows, renamed))}, "
+            f"{self._agreeing(best[self.labels])} would. Give that if it is what the labels "
             f"mean. If they were read rightly, confirm them with {option('trust_labels', True)}."
         )
 
-    def is_spoiled(self) -> bool:
-        """Whether added rows contradict their domain more surely than corrections would.
+    def check_addition(self) -> None:
+        """Corrections contradict their domain by nature, but mostly where it was unsure."""
+        margins = -self._support(self.labels)
+        against = margins > 0
+        neutral = np.array(self.label_set)[self.labels] == NEUTRAL
+        excess = (margins - np.where(neutral, _NEUTRAL_MISTAKE, _MISTAKE))[against].sum()
+        spoiled = against.sum() > _FEW_CORRECTIONS and excess > _SLACK * max(len(against), 30) ** 0.5
+        if len(set(self.labels)) > 1 and (spoiled or 1 - against.mean() >= _LEAST_AGREEMENT):
+            self.check_order()
+        if spoiled:
+            raise InputError(
+                f"The labels run against what the domain knows: it gives another class to "
+                f"{against.sum()} of {len(against)} rows checked, and is surer of that than of "
+                "its usual mistakes. Look for a column that was filled down, shifted or sorted "
+                f"on its own. If the labels are right, confirm them with "
+                f"{option('trust_labels', True)}."
+            )
 
-        Corrections contradict it by nature, but mostly where it was unsure.
-        """
-        against, sure = self._contradictions()
-        return (
-            sure >= max(against / 2, len(self.labels) / 10)
-            and sign_test(sure, against - sure, _SURE_BY_NATURE) < _CHANCE
-        )
+    def _support(self, labels: Array) -> Array:
+        """How far each label lies below the likeliest class: zero or less."""
+        ratios = self.chances[np.arange(len(labels)), labels] / self.chances.max(axis=1)
+        support: Array = np.log(np.maximum(ratios, np.exp(-_MOST)))
+        return support
 
-    def spoiled(self) -> InputError:
-        return InputError(
-            f"The labels run against what the domain knows: it is sure of another class for "
-            f"{self._contradictions()[1]} of {len(self.labels)} rows checked. Look for a column "
-            "that was filled down, shifted or sorted on its own. If the labels are right, "
-            f"confirm them with {option('trust_labels', True)}."
-        )
+    def _agreeing(self, labels: Array) -> int:
+        return int((self.chances.argmax(axis=1) == labels).sum())
 
-    def _contradictions(self) -> tuple[int, int]:
-        given = self.chances[np.arange(len(self.labels)), self.labels]
-        return int((given < self.chances.max(axis=1)).sum()), int((given < _SURE).sum())
-
-    def _guesses(self) -> Array:
-        """Among the classes that the rows have."""
-        present = np.bincount(self.labels, minlength=len(self.label_set)) > 0
-        guesses: Array = (self.chances * (present | self._polar())).argmax(axis=1)
-        return guesses
-
-    def _polar(self) -> Array:
-        return np.isin(self.label_set, (NEGATIVE, POSITIVE))
-
-    def _orders(self, any_order: bool) -> list[Array]:
-        movable = self._polar()
-        if any_order:
-            movable |= np.bincount(self.labels, minlength=len(self.label_set)) > 0
+    def _orders(self) -> list[Array]:
+        groups = [np.flatnonzero(np.isin(self.label_set, (NEGATIVE, POSITIVE)))]
+        if _numbers_classes(self.rows):
+            groups.append(np.unique(self.labels))
         orders = []
-        for chosen in list(permutations(np.flatnonzero(movable)))[1:]:
-            orders.append(np.arange(len(self.label_set)))
-            orders[-1][movable] = chosen
+        for movable in groups:
+            for chosen in permutations(movable):
+                orders.append(np.arange(len(self.label_set)))
+                orders[-1][movable] = chosen
         return orders
 
-    def _clearly_better(self, order: Array, guesses: Array) -> bool:
-        """Twice as often right where the two differ, also if every class weighed the same.
+    def _gain(self, order: Array) -> tuple[float, float]:
+        """How much better this order fits, and from what gain that would be clear.
 
-        Otherwise one large class that the store finds hard could pass for another order.
+        Every class weighs the same, so the store's leaning towards some classes cancels out,
+        and so do the shares of the classes in the file.
         """
-        given, other = self.labels == guesses, order[self.labels] == guesses
-        wins, losses = other & ~given, given & ~other
-        balanced = 1 / np.bincount(self.labels)[self.labels]
-        return bool(
-            wins.sum() >= 2 * losses.sum()
-            and balanced[wins].sum() >= 2 * balanced[losses].sum()
-            and sign_test(int(wins.sum()), int(losses.sum())) < _CHANCE
-        )
+        gains = self._support(order[self.labels]) - self._support(self.labels)
+        moved = [gains[self.labels == each] for each in set(self.labels) if order[each] != each]
+        error = np.sqrt(sum(max(each.var(), _LEAST_SPREAD**2) / len(each) for each in moved))
+        clear = _STANDARD_ERRORS * error + _LEAST_GAIN * len(moved)
+        return float(sum(each.mean() for each in moved)), float(clear)
 
 
-def _numbers_classes(mapping: LabelMapping) -> bool:
-    """Whether each class is one bare number, as in 0/1/2, whose order is only a custom."""
-    classes = [name for value, name in mapping.classes.items() if NUMBER.fullmatch(value)]
-    return len(classes) == len(set(classes)) > 1
+def has_assumed_numbers(rows: Labelled) -> bool:
+    """Whether only custom says what the labels mean: no label map did, and nor did the file."""
+    return rows.assumed and any(map(NUMBER.fullmatch, set(rows.values)))
 
 
-def _label_map(mapping: LabelMapping, renamed: Mapping[str, str]) -> str:
-    return ",".join(f"{value}={renamed[name]}" for value, name in mapping.classes.items())
+def _numbers_classes(rows: Labelled) -> bool:
+    """Whether each class is one bare number, as in 0/1/2, and not a span of a rating scale."""
+    classes = [name for value, name in rows.mapping.classes.items() if NUMBER.fullmatch(value)]
+    return has_assumed_numbers(rows) and len(classes) == len(set(classes))
+
+
+def _label_map(rows: Labelled, renamed: Mapping[str, str]) -> str:
+    """The whole scale, so that the domain remembers it, and any class that is given by name."""
+    named = {name: name for name in renamed if name in rows.values}
+    return ",".join(f"{key}={renamed[name]}" for key, name in (named | rows.mapping.classes).items())

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from l2pg.data.cells import NUMBER
 from l2pg.data.rows import Labelled
 from l2pg.errors import InputError
-from l2pg.learning.checks import Hearing
+from l2pg.learning.checks import Hearing, has_assumed_numbers
 from l2pg.models.cascade import Effort
 from l2pg.models.metrics import Scores
 from l2pg.models.predictor import Predictor, unread_notices
@@ -81,9 +80,8 @@ def evaluate(
     )
     chances, labels = np.array(found), np.array([label_set.index(label) for label in rows.labels])
     read, unread = chances.any(axis=1), Counter(filter(None, notes))
-    if read.any() and not trust_labels and any(map(NUMBER.fullmatch, rows.mapping.classes)):
-        hearing = Hearing(label_set, labels[read], chances[read])
-        hearing.refuse_other_order(rows.mapping)
+    if read.any() and not trust_labels and has_assumed_numbers(rows):
+        Hearing(rows, label_set, labels[read], chances[read]).check_order()
     known = np.isin(rows.labels, classes)
     usable, notices = np.flatnonzero(read & known).tolist(), unread_notices(unread, "left out")
     if not usable:

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from l2pg.data.corpus import anchor_sample
-from l2pg.data.labels import classes_of
 from l2pg.data.rows import Labelled
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.learning import changes
 from l2pg.learning.assessment import learn_and_assess
 from l2pg.learning.checks import SAMPLE, Hearing
-from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Knowledge
+from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
 from l2pg.learning.lesson import Encoded, Lesson, encode_lesson
 from l2pg.models.predictor import mark_foreign, unread_notices
 
@@ -176,34 +175,23 @@ def _check_classes(classes: Sequence[str], request: Request, notices: list[str])
 
 def _check_labels(knowledge: Knowledge, lesson: Lesson, request: Request) -> None:
     """A private domain never judges another's labels, since a refusal would tell about it."""
-    lenders = [domain for domain in knowledge.domains.values() if not domain.private]
-    judge = knowledge.domains.get(lesson.name) or knowledge.general or next(reversed(lenders), None)
-    if judge is None:
-        return
     sample = lesson.take(np.arange(min(len(lesson), SAMPLE)))  # A lesson is shuffled already.
-    hearing = _hear(knowledge, judge, sample, request.add)
-    if request.add and not hearing.is_spoiled():
+    lenders = [domain for domain in knowledge.domains.values() if not domain.private]
+    judges = [knowledge.domains.get(lesson.name), knowledge.general, *lenders[-1:]]
+    if not any(judges):
         return
-    hearing.refuse_other_order(request.rows.mapping)
+    # The first that knows the most of these classes: a domain has no view of one that is new to it.
+    judge = max(
+        filter(None, judges),
+        key=lambda each: np.count_nonzero(np.take(each.counts, np.unique(sample.labels))),
+    )
+    chances = sample.answers(knowledge.cascade(replace(judge, distilled=None))).probabilities
+    judged = chances.any(axis=1)
     if request.add:
-        raise hearing.spoiled()
-
-
-def _hear(knowledge: Knowledge, judge: Domain, sample: Lesson, adding: bool) -> Hearing:
-    def chances_by(domain: Domain) -> Any:
-        return sample.answers(knowledge.cascade(replace(domain, distilled=None))).probabilities
-
-    chances = chances_by(judge)
-    if adding:  # A domain has no view of a class that is new to it, but the others may have.
-        new = np.array(judge.counts)[sample.labels] == 0
-        general = knowledge.general
-        if new.any():
-            knows = general and set(sample.classes) <= set(
-                classes_of(general.label_set, general.counts)
-            )
-            chances[new] = chances_by(general)[new] if general and knows else 0
-    read = chances.any(axis=1)
-    return Hearing(sample.label_set, sample.labels[read], chances[read])
+        judged &= np.take(judge.counts, sample.labels) > 0
+    if judged.any():
+        hearing = Hearing(request.rows, sample.label_set, sample.labels[judged], chances[judged])
+        (hearing.check_addition if request.add else hearing.check_order)()
 
 
 def _held_out_rows(scores: Any) -> int:

@@ -13,7 +13,7 @@ from l2pg.encoders import EncoderSpec
 from l2pg.errors import StoreError
 from l2pg.learning.knowledge import Distilled, Domain, Fit, Knowledge, Track
 from l2pg.store import format1, schema
-from l2pg.store.parts import Part, write_part
+from l2pg.store.parts import EVERY_DOMAIN, Part, write_part
 
 MANIFEST = "store.json"
 
@@ -82,12 +82,11 @@ def from_manifest(data: bytes, folder: Path) -> Knowledge:
         return Fit(record.counts, *parts, record.temperature)
 
     def track(record: schema.Track) -> Track:
-        owner = "all domains"
         return Track(
             encoder=EncoderSpec(**msgspec.structs.asdict(record.encoder)),
-            base=part(record.base, owner),
-            shared=part(record.shared, owner),
-            general=record.general and fit(record.general, owner),
+            base=part(record.base, EVERY_DOMAIN),
+            shared=part(record.shared, EVERY_DOMAIN),
+            general=record.general and fit(record.general, EVERY_DOMAIN),
             sure=record.sure,
             fallback=record.fallback,
         )

@@ -14,10 +14,15 @@ from l2pg.errors import StoreError
 from l2pg.files import private_folder, write_whole
 
 PARTS = "tensors"
+EVERY_DOMAIN = "all domains"  # The owner of what they have in common.
 PART_FILE = re.compile(r"[0-9a-f]{64}\.(safetensors|draft)")
 
 
-class MissingPartError(StoreError):
+class DamagedPartError(StoreError):
+    """A file is not as it was written."""
+
+
+class MissingPartError(DamagedPartError):
     """Either the store is damaged, or a writer has just replaced this file."""
 
 
@@ -38,13 +43,14 @@ class Part(Mapping[str, Array]):
         except OSError as error:
             raise StoreError(f"Cannot read {self.path}: {error.strerror}.") from error
         if hashlib.sha256(data).hexdigest() != self.checksum:
-            raise StoreError(self._damage("does not match its checksum"))
+            raise DamagedPartError(self._damage("does not match its checksum"))
         return safetensors.numpy.load(data)
 
     def _damage(self, fault: str) -> str:
         return (
             f"The store is damaged: {self.path} {fault}. It belongs to {self._owner}. "
-            "Restore the store from a backup."
+            "Restore that file from a backup."
+            + " Or remove that domain with `l2pg forget`." * (self._owner != EVERY_DOMAIN)
         )
 
     def __bool__(self) -> bool:
@@ -58,6 +64,14 @@ class Part(Mapping[str, Array]):
 
     def __len__(self) -> int:
         return len(self._tensors)
+
+
+def is_damaged(tensors: Tensors) -> bool:
+    try:
+        len(tensors)
+    except DamagedPartError:
+        return True
+    return False
 
 
 def write_part(folder: Path, tensors: Tensors) -> str:

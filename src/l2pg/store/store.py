@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from l2pg.data.mapping import LabelMap, LabelMapping
 from l2pg.data.rows import Labelled, as_labelled, as_texts
@@ -20,6 +21,7 @@ from l2pg.learning.suggestion import suggest
 from l2pg.models.cascade import Effort
 from l2pg.models.predictor import Prediction, Predictor
 from l2pg.store import disk
+from l2pg.store.parts import is_damaged
 from l2pg.store.starter import is_starter_folder, starter_folder
 
 
@@ -214,8 +216,13 @@ class Store:
         self._require_own()
         self.tidy()
         return disk.change(
-            self.path, lambda known: (changes.forget(known, name), known.borrowers(name))
+            self.path,
+            lambda known: (changes.forget(known, name, _damaged(known)), known.borrowers(name)),
         )
+
+    def damaged(self) -> list[str]:
+        """The domains whose contributions are missing or changed. `forget` does without them."""
+        return _damaged(disk.load(self.path))
 
     def tidy(self) -> None:
         """Delete files that a killed writer left behind. Every write does this too."""
@@ -256,6 +263,14 @@ def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Knowledge:
     )
 
 
+def _damaged(knowledge: Knowledge) -> list[str]:
+    return [
+        name
+        for name, domain in knowledge.domains.items()
+        if any(is_damaged(fit.contribution) for fit in domain.fits.values())
+    ]
+
+
 def _labelled(
     texts: Iterable[object] | Labelled,
     labels: Iterable[object] | None,
@@ -263,7 +278,12 @@ def _labelled(
     remembered: LabelMapping | None,
 ) -> Labelled:
     if isinstance(texts, Labelled):
-        return texts
-    if labels is None:
+        if labels is not None:
+            raise InputError("These rows have their labels already. Name the other arguments.")
+        rows = texts
+    elif labels is None:
         raise InputError("Give the labels too, one for each text.")
-    return as_labelled(texts, labels, label_map, remembered)
+    else:
+        rows = as_labelled(texts, labels, label_map, remembered)
+    # How an earlier file was numbered is only a guess about this one.
+    return replace(rows, assumed=True) if rows.mapping == remembered and not label_map else rows
