@@ -14,6 +14,10 @@ from l2pg.parallel import thread_count
 
 BATCH_TOKENS = 512
 
+# CTranslate2 leaves its AVX-512 kernels off, since they slow the first processors that had them.
+if "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):
+    os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
+
 
 def check_device(device: str) -> None:
     if device == "cuda":
@@ -34,6 +38,9 @@ class Runtime:
         import ctranslate2
 
         check_device(device)
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise
+        # each layer's buffers are fresh pages, and faulting them in takes a third of the time.
+        np.empty(30 << 20, np.uint8)
         # Integer sums are exact, and each token has its own scale, so a batch changes no bit.
         # Float products round by the shape of the batch, so they take one row at a time.
         self._batches = precision == "int8" and device == "cpu"
