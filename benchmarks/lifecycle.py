@@ -14,6 +14,11 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from l2pg.evaluation.assessment import learn_and_assess
+from l2pg.evaluation.metrics import Scores, class_probabilities
+from l2pg.evaluation.suggestion import describe, pick
+from l2pg.methods.merge import Merge
+from l2pg.store.encoding import encode_anchors
 from measure import print_result
 
 from l2pg import Predictor
@@ -21,13 +26,8 @@ from l2pg.bench.data import load_folder
 from l2pg.bench.experiment import Experiment, Protocol, draw_labels, split_domains
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS
-from l2pg.evaluation.assessment import learn_and_assess
-from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.evaluation.suggestion import describe, pick
 from l2pg.methods import Memory, Task
-from l2pg.methods.merge import Merge
 from l2pg.store import changes
-from l2pg.store.encoding import encode_anchors
 
 ENCODER = PRESETS["default"]
 METHOD = Merge()

@@ -19,6 +19,9 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+from l2pg.evaluation.metrics import class_probabilities
+from l2pg.sample import starter_rows
+from l2pg.store.encoding import encode_task
 from measure import L2PG, print_result, run_process, seconds, test_texts, write_csv
 
 from l2pg import Predictor, Store
@@ -28,11 +31,8 @@ from l2pg.bench.data import load_folder
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS, load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
-from l2pg.evaluation.metrics import class_probabilities
 from l2pg.methods import Memory, Task
-from l2pg.sample import starter_rows
 from l2pg.store import disk
-from l2pg.store.encoding import encode_task
 from l2pg.tables import as_labelled
 
 Result = dict[str, Any]

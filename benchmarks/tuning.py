@@ -13,15 +13,15 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from l2pg.evaluation.metrics import Scores, class_probabilities
+from l2pg.inference import Classifier
+from l2pg.methods.merge import Merge
 from measure import print_result
 
 from l2pg.bench.data import DomainData, load_folder
 from l2pg.bench.features import encode_cached
 from l2pg.encoders import EncoderSpec, resolve
-from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.inference import Classifier
 from l2pg.methods import Memory, Task, frozen_steps
-from l2pg.methods.merge import Merge
 from l2pg.network.training import Schedule
 
 

@@ -5,6 +5,8 @@ import json
 import random
 from pathlib import Path
 
+from l2pg.learning.lesson import encode_texts
+
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 WORDS = {
@@ -14,6 +16,10 @@ WORDS = {
 }
 FILLER = ["the", "this", "is", "was", "and", "it", "really", "so", "my", "today"]
 TOPICS = ["kettle", "hotel", "film", "phone", "book"]
+
+
+def features_of(text, spec):
+    return encode_texts([text], spec, "cpu")[0]
 
 
 def reviews(topic, count, neutral=False, seed=0):

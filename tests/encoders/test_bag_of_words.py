@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from support import features_of
 
 from l2pg.encoders import BAG_OF_WORDS, load_encoder
 from l2pg.encoders.words import hash_words
@@ -28,7 +29,7 @@ ENCODER = load_encoder(BAG_OF_WORDS)
     ],
 )
 def test_features(text, features):
-    encoded = ENCODER.encode(text)
+    encoded = features_of(text, BAG_OF_WORDS)
     assert encoded.dtype == np.int64
     assert encoded.tolist() == hash_words(features.split()).tolist()
     assert len(ENCODER.spans(text)) == len(encoded)
@@ -38,7 +39,11 @@ def test_raw_and_tokenised_text_agree():
     raw = "My son's kettle (red) can't boil, and we've returned it."
     tokenised = "my son 's kettle -lrb- red -rrb- ca n't boil , and we 've returned it ."
     expected = hash_words(["son", "kettle", "red", "not_boil", "returned"]).tolist()
-    assert ENCODER.encode(raw).tolist() == ENCODER.encode(tokenised).tolist() == expected
+    assert (
+        features_of(raw, BAG_OF_WORDS).tolist()
+        == features_of(tokenised, BAG_OF_WORDS).tolist()
+        == expected
+    )
 
 
 def test_spans_point_into_the_original_text():

@@ -11,11 +11,12 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from l2pg.encoders import PRESETS, cache, cache_folder, check_device, load_encoder, resolve
+from l2pg.encoders import PRESETS, cache, check_device, load_encoder, resolve
 from l2pg.encoders.cache import encoder_folder
 from l2pg.encoders.download import model_folder
 from l2pg.encoders.frozen import FrozenEncoder
 from l2pg.errors import EncoderError, InputError
+from l2pg.files import cache_folder
 
 IDS = np.array([[0, 5, 6, 2]])
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 from method_support import classifier_of
-from support import reviews
+from support import features_of, reviews
 
 from l2pg.data.labels import SENTIMENT
-from l2pg.encoders import SCRATCH, load_encoder
+from l2pg.encoders import SCRATCH
 from l2pg.encoders.words import hash_words
 from l2pg.methods import Memory, Task
 from l2pg.methods.hat import HAT
@@ -25,7 +25,7 @@ from l2pg.network.cnn import Network
 def task(topic, count=20, flip=False):
     texts, labels = reviews(topic, count)
     labels = np.array([SENTIMENT.index(label) for label in labels])
-    features = [load_encoder(SCRATCH).encode(text) for text in texts]
+    features = [features_of(text, SCRATCH) for text in texts]
     return Task(topic, features, 2 - labels if flip else labels)
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from l2pg.evaluation.suggestion import pick
 from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import InputError, StoreError
-from l2pg.evaluation.suggestion import pick
 
 FLIP = {"positive": "negative", "negative": "positive"}
 

@@ -59,7 +59,12 @@ def evaluate(
     for line in rows.notices():
         notice(line)
     evaluation = opened.evaluate(
-        rows, domain=domain, label_map=options.label_map, effort=effort, trust_labels=trust_labels, any_language=any_language
+        rows,
+        domain=domain,
+        label_map=options.label_map,
+        effort=effort,
+        trust_labels=trust_labels,
+        any_language=any_language,
     )
     for line in evaluation.notices:
         notice(line)

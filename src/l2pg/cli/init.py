@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from l2pg.cli.common import DEFAULT_STORE, JsonOption, StoreOption, YesOption, announce_download, confirm, emit_json
+from l2pg.cli.common import (
+    DEFAULT_STORE,
+    JsonOption,
+    StoreOption,
+    YesOption,
+    announce_download,
+    confirm,
+    emit_json,
+)
 from l2pg.encoders import PRESETS
 from l2pg.learning.knowledge import DEFAULT_METHOD
 from l2pg.store import Store

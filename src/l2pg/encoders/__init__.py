@@ -3,13 +3,16 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders.cache import RECIPE, cache_folder
+from l2pg.encoders.cache import RECIPE
 from l2pg.encoders.download import download_megabytes, resolve
 from l2pg.encoders.runtime import BATCH_TOKENS, check_device
 from l2pg.encoders.spec import BAG_OF_WORDS, MAX_TOKENS, PRESETS, SCRATCH, EncoderSpec
+
+if TYPE_CHECKING:
+    from l2pg.encoders.frozen import FrozenEncoder
 
 __all__ = [
     "BAG_OF_WORDS",
@@ -20,9 +23,9 @@ __all__ = [
     "SCRATCH",
     "Encoder",
     "EncoderSpec",
-    "cache_folder",
     "check_device",
     "download_megabytes",
+    "load_embeddings",
     "load_encoder",
     "resolve",
 ]
@@ -42,14 +45,16 @@ class Encoder(Protocol):
     def spans(self, text: str) -> list[Span | None]:
         """Where each id of the text's windows stands in it; None for tokens that we added."""
 
-    def encode(self, text: str) -> Array:
-        """One entry per token: a vector, or a hash."""
-
 
 def load_encoder(spec: EncoderSpec, device: str = "cpu") -> Encoder:
     """Load an encoder once per process, however many stores and domains use it."""
     with _loading:
         return _load(spec, device)
+
+
+def load_embeddings(spec: EncoderSpec) -> Array:
+    """A frozen encoder's word embeddings. Its layers are not loaded."""
+    return cast("FrozenEncoder", load_encoder(spec)).embeddings()
 
 
 @lru_cache(maxsize=8)

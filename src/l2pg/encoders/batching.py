@@ -10,13 +10,13 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from l2pg.arrays import Array
-from l2pg.encoders import BATCH_TOKENS, Encoder, load_encoder
+from l2pg.arrays import Array, Span
+from l2pg.encoders import BATCH_TOKENS, Encoder
 from l2pg.parallel import map_threads
 
 R = TypeVar("R")
 #: From the features of a batch to what is kept of each of its windows.
-Read: TypeAlias = Callable[[Array], Sequence[R]]
+Read: TypeAlias = Callable[[Sequence[Array]], Sequence[R]]
 #: Gives what `Read` keeps of each window, in order. The server has a runner of its own.
 Runner: TypeAlias = Callable[[Encoder, Sequence[Array], Read[Any]], list[Any]]
 
@@ -55,7 +55,7 @@ def run_windows(
     encoder: Encoder, windows: Sequence[Array], read: Read[R], threads: int | None = None
 ) -> list[R]:
     def run(batch: list[int]) -> Sequence[R]:
-        return read(encoder.run(np.stack([windows[position] for position in batch])))
+        return read(list(encoder.run(np.stack([windows[position] for position in batch]))))
 
     batches, results = list(_batches(windows)), dict[int, R]()
     for batch, kept in zip(batches, map_threads(run, batches, threads), strict=True):
@@ -74,8 +74,8 @@ def read_texts(
 def encode_windows(encoder: Encoder, texts: Sequence[list[Array]]) -> list[Array]:
     """Each text's features, whole. Vectors are in half precision, so that many fit in memory."""
 
-    def keep(batch: Array) -> list[Array]:
-        return list(batch.astype(np.float16) if batch.dtype == np.float32 else batch)
+    def keep(batch: Sequence[Array]) -> list[Array]:
+        return [each.astype(np.float16) if each.dtype == np.float32 else each for each in batch]
 
     return [
         np.concatenate(windows) if windows[1:] else windows[0]
@@ -99,12 +99,16 @@ def _batches(windows: Sequence[Array]) -> Iterator[list[int]]:
 
 
 class TokenIds:
-    def __init__(self, encoder):
-        self.windows, self.spans = encoder.windows, encoder.spans
+    """An encoder's tokenizer alone: its features are the ids themselves."""
 
-    def run(self, ids):
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def windows(self, texts: Sequence[str]) -> list[list[Array]]:
+        return self._encoder.windows(texts)
+
+    def run(self, ids: Array) -> Array:
         return ids
 
-
-def load_embeddings(spec):
-    return load_encoder(spec).embeddings()
+    def spans(self, text: str) -> list[Span | None]:
+        return self._encoder.spans(text)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -11,20 +10,12 @@ import xxhash
 
 from l2pg.encoders.spec import EncoderSpec
 from l2pg.errors import EncoderError
+from l2pg.files import cache_folder
 from l2pg.progress import track
 
 RECIPE = 3  # Raise this when a text's ids or vectors change, or the files that hold a model do.
 
 _CHECKSUMS = "checksums.json"
-
-
-def cache_folder() -> Path:
-    try:
-        return Path(os.environ.get("L2PG_CACHE") or Path.home() / ".cache" / "l2pg")
-    except RuntimeError as error:
-        raise EncoderError(
-            "There is no home folder to keep models in. Set L2PG_CACHE to a folder for them."
-        ) from error
 
 
 def encoder_folder(spec: EncoderSpec) -> Path:

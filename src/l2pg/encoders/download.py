@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from l2pg.encoders.architecture import read_architecture
-from l2pg.encoders.cache import cache_folder, encoder_folder
+from l2pg.encoders.cache import encoder_folder
 from l2pg.encoders.spec import PRESETS, EncoderSpec
 from l2pg.errors import EncoderError
+from l2pg.files import cache_folder
 
 _MEGABYTES = {"default": 135, "accurate": 990, "multilingual": 480}
 _CARD = "README.md"

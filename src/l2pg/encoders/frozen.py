@@ -11,9 +11,8 @@ import numpy as np
 from l2pg.arrays import Array, Span
 from l2pg.encoders.cache import make_once, verified
 from l2pg.encoders.runtime import Runtime
-from l2pg.encoders.spec import MAX_TOKENS, EncoderSpec
+from l2pg.encoders.spec import EncoderSpec
 from l2pg.encoders.windows import WindowReader
-from l2pg.errors import InputError
 
 
 class FrozenEncoder:
@@ -58,12 +57,6 @@ class FrozenEncoder:
                 path = verified(self._folder / "embeddings.npy")
                 self._embeddings = np.asarray(np.load(path, mmap_mode="r"))
             return self._embeddings
-
-    def encode(self, text: str) -> Array:
-        """One row per token. Half precision, so that a large file's vectors fit in memory."""
-        if not (windows := self.windows([text])[0]):
-            raise InputError(f"A text holds more than {MAX_TOKENS:,} tokens.")
-        return np.concatenate([self.run(ids[None])[0] for ids in windows], dtype=np.float16)
 
 
 def _convert(spec: EncoderSpec, target: Path) -> None:

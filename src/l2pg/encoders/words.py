@@ -42,9 +42,6 @@ class WordEncoder:
     def spans(self, text: str) -> list[Span | None]:
         return [span for _, span in self._read(text) or []]
 
-    def encode(self, text: str) -> Array:
-        return hash_words(word for word, _ in self._read(text) or [])
-
     def _read(self, text: str) -> list[Word] | None:
         """None for a text that is too long."""
         words = list(islice(_find_words(text), MAX_TOKENS + 1))

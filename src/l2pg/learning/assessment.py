@@ -86,7 +86,7 @@ def cascade_before(knowledge: Knowledge, lesson: Lesson) -> Cascade | None:
     if domain := knowledge.domains.get(lesson.name):
         return knowledge.cascade(replace(domain, distilled=None))
     general = knowledge.general
-    return general and knowledge.cascade(general).among(lesson.classes)
+    return knowledge.cascade(general).among(lesson.classes) if general else None
 
 
 def cascade_alone(learner: Learner, learned: Knowledge, lesson: Lesson) -> Cascade | None:

@@ -64,7 +64,9 @@ class Hearing:
         against = margins > 0
         neutral = np.array(self.label_set)[self.labels] == NEUTRAL
         excess = (margins - np.where(neutral, _NEUTRAL_MISTAKE, _MISTAKE))[against].sum()
-        spoiled = against.sum() > _FEW_CORRECTIONS and excess > _SLACK * max(len(against), 30) ** 0.5
+        spoiled = (
+            against.sum() > _FEW_CORRECTIONS and excess > _SLACK * max(len(against), 30) ** 0.5
+        )
         if len(set(self.labels)) > 1 and (spoiled or 1 - against.mean() >= _LEAST_AGREEMENT):
             self.check_order()
         if spoiled:
@@ -123,4 +125,6 @@ def _numbers_classes(rows: Labelled) -> bool:
 def _label_map(rows: Labelled, renamed: Mapping[str, str]) -> str:
     """The whole scale, so that the domain remembers it, and any class that is given by name."""
     named = {name: name for name in renamed if name in rows.values}
-    return ",".join(f"{key}={renamed[name]}" for key, name in (named | rows.mapping.classes).items())
+    return ",".join(
+        f"{key}={renamed[name]}" for key, name in (named | rows.mapping.classes).items()
+    )

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.encoders import EncoderSpec, load_encoder
-from l2pg.encoders.batching import chunks_of, load_embeddings, split_texts
+from l2pg.encoders import EncoderSpec, load_embeddings, load_encoder
+from l2pg.encoders.batching import chunks_of, split_texts
 from l2pg.errors import InputError
 from l2pg.learning import changes
 from l2pg.learning.assessment import fit_temperature, hold_out

@@ -14,11 +14,11 @@ TEACHER_TEMPERATURE = 2.0  # The paper's K.
 
 
 class Batch(NamedTuple):
-    """Texts end to end. Position `i` holds `vectors[index[i]]`, or with no index `vectors[i]`."""
+    """Texts end to end. Position `i` holds `vectors[ids[i]]`, or with no ids `vectors[i]`."""
 
     vectors: Array
     starts: Array
-    index: Array | None = None
+    ids: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def add_gradients(
     columns = (np.arange(len(cnn.WIDTHS))[:, None] * cnn.FILTERS + kept).ravel()
     gain = np.float32(cnn.FILTERS / len(kept))
     products = cnn.multiply(batch.vectors, weights["filters"][:, kept])
-    products = products if batch.index is None else products[batch.index]
+    products = products if batch.ids is None else products[batch.ids]
     peaks, winners = cnn.max_over_time(products, batch.starts)
     features = gain * cnn.activate(peaks.reshape(len(rows), -1), weights["filter_bias"][columns])
 
@@ -106,7 +106,7 @@ def _for_filters(batch: Batch, winners: Array, for_peaks: Array) -> Array:
     places = (winners[:, widths] + offsets[:, None]).reshape(len(winners), -1).T
     shares = for_peaks[:, widths].reshape(len(winners), -1).T
     live = shares != 0  # ReLU silences many.
-    tokens = places[live] if batch.index is None else batch.index[places[live]]
+    tokens = places[live] if batch.ids is None else batch.ids[places[live]]
     ends = np.concatenate([[0], np.cumsum(live.sum(axis=1))])
     spread = csr_array((shares[live], tokens, ends), shape=(len(shares), len(batch.vectors)))
     gradient: Array = spread @ batch.vectors

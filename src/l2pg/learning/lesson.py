@@ -56,7 +56,7 @@ class Lesson:
                 self.labels[[text is not None for text in features]],
                 self.private,
                 self.development,
-                self.anchors and self.anchors.tasks[encoder],
+                self.anchors.tasks[encoder] if self.anchors else None,
                 self.label_set,
             )
             for encoder, features in self.features.items()
@@ -120,7 +120,7 @@ def encode_lesson(
     labels = np.array([label_set.index(label) for label in classes])
     foreign = np.zeros(len(texts), bool) if foreign is None else foreign
     readable = np.flatnonzero(~(foreign & all(encoder.english_only for encoder in encoders)))
-    order = readable[fixed_order([texts[row] for row in readable], labels[readable])]
+    order = readable[fixed_order([texts[row] for row in readable.tolist()], labels[readable])]
     unread = Counter({NOT_ENGLISH: len(texts) - len(readable)})
     features: dict[str, dict[int, Array]] = {encoder.name: {} for encoder in encoders}
     chunks = [order[span].tolist() for span in chunks_of([texts[row] for row in order])]

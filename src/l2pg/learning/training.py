@@ -50,7 +50,7 @@ def train(
     optimisers = {name: Adam(weight) for name, weight in weights.items()}
     gating = schedule.gating
     gates = {name: Gates(start[name], gating) for name in BODY} if gating else {}
-    tokens = sum(len(texts.features[row]) for row in rows)
+    tokens = sum(len(texts.features[row]) for row in rows.tolist())
     batches = min(math.ceil(max(len(rows) / BATCH_ROWS, tokens / _BATCH_TOKENS)), len(rows))
     # Even batches: a last one of a row or two would take a full, noisy step.
     steps = [
@@ -139,7 +139,8 @@ class Gates:
         np.exp(gates, out=gates)
         gates += 1
         np.reciprocal(gates, out=gates)  # The sigmoid of the product, less or plus the bias.
-        np.add(*np.multiply(gates, self._inputs, out=self._passed), out=current)
+        passed = np.multiply(gates, self._inputs, out=self._passed)
+        np.add(passed[0], passed[1], out=current)
 
     def gradient(self, for_combined: Array) -> Array:
         """For the gates' weights, through the last `combine`."""

@@ -58,7 +58,7 @@ def recall(knowledge: Knowledge) -> Memory:
         for name, each in knowledge.domains.items()
         for fit in [each.fits[encoder]]
     }
-    general = track.general and Domain(track.general.counts, track.general.classifier)
+    general = Domain(track.general.counts, track.general.classifier) if track.general else None
     return Memory(domains, track.shared, track.base, general)
 
 
@@ -71,6 +71,6 @@ def absorb(knowledge: Knowledge, memory: Memory) -> Knowledge:
         temperature = earlier.fits[encoder].temperature if earlier.fits else 1.0
         fits = {encoder: Fit(each.counts, each.classifier, each.kept, temperature)}
         domains[name] = replace(earlier, fits=fits, borrowed_from=each.borrowed_from)
-    general = memory.general and Fit(memory.general.counts, memory.general.classifier)
+    general = Fit(memory.general.counts, memory.general.classifier) if memory.general else None
     track = replace(track, base=memory.state, shared=memory.shared, general=general)
     return replace(knowledge.with_track(track), domains=domains)

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.encoders import EncoderSpec
-from l2pg.encoders.batching import load_embeddings
+from l2pg.encoders import EncoderSpec, load_embeddings
 from l2pg.models.classifier import Reading
 from l2pg.models.vocabulary import look_up
 

@@ -60,7 +60,9 @@ class Scorer:
             effort=request.effort,
             any_language=request.any_language,
             threads=1,
-            runner=lambda *job: self._windows.submit(*job, abandoned).result(),
+            runner=lambda encoder, windows, read: self._windows.submit(
+                encoder, windows, read, abandoned
+            ).result(),
         )
         notes = Counter(each.note for each in predictions if each.note)
         notices = [f"No {option('domain')} was named, so {answerer} answers."] if answerer else []

@@ -33,7 +33,7 @@ def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
             encoder=schema.Encoder(**asdict(found.encoder)),
             base=part(found.base),
             shared=part(found.shared),
-            general=found.general and fit(found.general),
+            general=fit(found.general) if found.general else None,
             sure=found.sure,
             fallback=found.fallback,
         )
@@ -52,7 +52,7 @@ def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
             rebuilt=found.rebuilt,
             borrowed_from=found.borrowed_from,
             label_mapping=None if found.label_mapping is None else dict(found.label_mapping),
-            distilled=found.distilled and distilled(found.distilled),
+            distilled=distilled(found.distilled) if found.distilled else None,
             learned=found.learned,
             changed=found.changed,
             history=tuple(map(domain, found.history)),
@@ -86,7 +86,7 @@ def from_manifest(data: bytes, folder: Path) -> Knowledge:
             encoder=EncoderSpec(**msgspec.structs.asdict(record.encoder)),
             base=part(record.base, EVERY_DOMAIN),
             shared=part(record.shared, EVERY_DOMAIN),
-            general=record.general and fit(record.general, EVERY_DOMAIN),
+            general=fit(record.general, EVERY_DOMAIN) if record.general else None,
             sure=record.sure,
             fallback=record.fallback,
         )
@@ -102,8 +102,9 @@ def from_manifest(data: bytes, folder: Path) -> Knowledge:
             borrowed_from=record.borrowed_from,
             label_mapping=record.label_mapping,
             scores=record.scores,
-            distilled=first
-            and Distilled(part(first.weights, owner), first.temperature, first.sure),
+            distilled=Distilled(part(first.weights, owner), first.temperature, first.sure)
+            if first
+            else None,
             learned=record.learned,
             changed=record.changed,
             history=tuple(domain(earlier, owner) for earlier in record.history),

@@ -50,7 +50,8 @@ class Part(Mapping[str, Array]):
         return (
             f"The store is damaged: {self.path} {fault}. It belongs to {self._owner}. "
             "Restore that file from a backup."
-            + " Or remove that domain with `l2pg forget`." * (self._owner != EVERY_DOMAIN)
+            + " Or remove that domain with `l2pg forget`."
+            * (self._owner != EVERY_DOMAIN)
         )
 
     def __bool__(self) -> bool:

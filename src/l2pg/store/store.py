@@ -52,7 +52,7 @@ class Store:
         """Make a store in a new or empty folder. Its method and first encoder are for good."""
         store = cls(path, device=device)
         store._require_new()
-        first, *later = load_learner(method).encoders(encoder and resolve(encoder))
+        first, *later = load_learner(method).encoders(resolve(encoder) if encoder else None)
         knowledge = _fresh(method, first, starter)
         for spec in later:
             knowledge = upgrade.add_track(knowledge, _fresh(method, spec, starter), Settings())
