@@ -3,11 +3,10 @@
     python benchmarks/cluster.py FILE [--store DIR] [--domain NAME] [--repeats 3]
 
 Both are warm. Each timing covers reading, scoring and writing, and the cluster's also covers
-connecting and sending the predictor. The target for `ratio` is 0.8.
+connecting and sending the predictor.
 """
 
 import argparse
-import json
 import os
 import statistics
 import tempfile
@@ -15,6 +14,7 @@ import time
 from pathlib import Path
 
 from distributed import Client
+from measure import print_result
 
 from l2pg import Predictor, Store
 from l2pg.batch.local_cluster import local_cluster
@@ -43,9 +43,9 @@ def main() -> None:
     with local_cluster(CORES) as address, tempfile.TemporaryDirectory() as folder:
         with Client(address) as client:  # type: ignore[no-untyped-call]
             client.run(warm_up, job.predictor)
-        outputs = {case: Path(folder, f"{case}.csv") for case in seconds}
         # They take turns, so that a drift in the machine's speed falls on both.
-        for _ in range(arguments.repeats):
+        for repeat in range(arguments.repeats):
+            outputs = {case: Path(folder, f"{case}-{repeat}.csv") for case in seconds}
             for case, scheduler in (("process", None), ("cluster", address)):
                 start = time.perf_counter()
                 rows = predict_file(job, arguments.file, outputs[case], scheduler=scheduler).rows
@@ -55,13 +55,13 @@ def main() -> None:
     rates = {case: rows / statistics.median(times) for case, times in seconds.items()}
     result = {
         "rows": rows,
-        "encoder": job.predictor.encoder.name,
+        "stages": [stage.name for stage in job.predictor.cascade.stages],
         "seconds": {case: [round(each, 2) for each in times] for case, times in seconds.items()},
         "rows_per_second": {case: round(rate, 1) for case, rate in rates.items()},
         "ratio": round(rates["cluster"] / rates["process"], 3),
         "identical": identical,
     }
-    print(json.dumps(result))
+    print_result(result)
 
 
 if __name__ == "__main__":

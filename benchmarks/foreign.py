@@ -7,10 +7,9 @@ rows are used if it has any. The foreign texts are the model-written test part o
 """
 
 import argparse
-import csv
 from pathlib import Path
 
-from measure import print_result, seconds
+from measure import languages, print_result, seconds
 
 from l2pg.bench.data import load_folder
 from l2pg.data.language import is_foreign
@@ -37,13 +36,12 @@ def measure(texts: list[str]) -> dict[str, float]:
 
 def foreign_groups() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    with Path(__file__).with_name("languages.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            words = words_in(row["text"], row["language"])
-            if row["part"] == "test":
-                names = ["three words or more", row["language"]] if words >= 3 else ["shorter"]
-                for name in names + ["three to five words"] * (3 <= words <= 5):
-                    groups.setdefault(name, []).append(row["text"])
+    for language, rows in languages("test").items():
+        for text in rows.texts:
+            words = words_in(text, language)
+            names = ["three words or more", language] if words >= 3 else ["shorter"]
+            for name in names + ["three to five words"] * (3 <= words <= 5):
+                groups.setdefault(name, []).append(text)
     return dict(sorted(groups.items()))
 
 

@@ -1,61 +1,83 @@
-"""Candidates for `--encoder multilingual`: each learns the English starter, and reads 8 languages.
+"""Candidates for `--encoder multilingual`, in int8, with the starter alone and with labels.
 
-    python benchmarks/languages.py SENTENCES10_FOLDER
+    python benchmarks/languages.py SENTENCES10_FOLDER development|test MODEL:LAYERS ...
 
-`languages.tsv` holds 240 model-written and model-labelled sentences, ten for each language and
-class. English is scored on the development rows of Sentences-10.
+The foreign texts are those of `languages.tsv`, in fifteen languages. Their labels come from its
+development part, which is scored half by half. They are plainer than real reviews, so each
+candidate also reads real English sentences: a sample of Sentences-10, with its domains pooled.
 """
 
 import argparse
-import csv
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
-from measure import print_result
+from measure import classes, development_split, languages, pooled, print_result
 
-from l2pg.bench.data import load_folder
-from l2pg.data.labels import SENTIMENT
-from l2pg.encoders import EncoderSpec, resolve
-from l2pg.methods import Task
-from l2pg.store import Store
+from l2pg.bench.data import Rows, load_folder
+from l2pg.encoders import PRESETS, EncoderSpec, resolve
+from l2pg.learning.knowledge import DEFAULT_METHOD, STARTER, Knowledge
+from l2pg.learning.learner import learn_lesson
+from l2pg.learning.lesson import Lesson, encode_lesson
+from l2pg.learning.merge import Merge
+from l2pg.learning.task import draw_rows, split_rows
+from l2pg.models.metrics import Scores
+from l2pg.store import disk
 from l2pg.store.starter import starter_folder
 
-CANDIDATES = (
-    ("default", 9),
-    ("multilingual", 12),
-    ("multilingual", 9),
-    ("FacebookAI/xlm-roberta-base", 8),
-    ("google-bert/bert-base-multilingual-cased", 8),
-)
+ENGLISH_ROWS = 1000  # To learn from, and again to score.
 
-Rows = list[tuple[str, str]]
+#: The rows to learn from, and the rows to score.
+Trial = tuple[Rows, Rows]
 
 
-def rows_by_language(sentences10: Path) -> dict[str, Rows]:
-    found: dict[str, Rows] = {"en": []}
-    for name, data in load_folder(sentences10).items():
-        texts, labels = data.train.texts, data.train.labels
-        held = Task(name, [np.empty(0)] * len(labels), labels).split(1 / 8, 0)[1]
-        found["en"] += [(texts[row], SENTIMENT[labels[row]]) for row in held[::3]]
-    with Path(__file__).with_suffix(".tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            found.setdefault(row["language"], []).append((row["text"], row["label"]))
-    return found
+def trials(sentences10: Path, part: str) -> dict[str, list[Trial]]:
+    domains = load_folder(sentences10).values()
+    train, scored = map(pooled, zip(*map(development_split, domains), strict=True))
+    labelled = pooled(languages("development").values())
+    first, second = map(labelled.take, split_rows(labelled.labels, 1 / 2, 0))
+    foreign = [(first, second), (second, first)]
+    if part == "test":
+        scored = pooled(data.test for data in domains if data.test)
+        foreign = [(labelled, pooled(languages("test").values()))]
+    train = train.take(draw_rows(train.labels, 0)[:ENGLISH_ROWS])
+    scored = scored.take(draw_rows(scored.labels, 0)[:ENGLISH_ROWS])
+    return {"foreign": foreign, "english": [(train, scored)]}
 
 
-def accuracies(encoder: EncoderSpec, languages: dict[str, Rows]) -> dict[str, float]:
-    predictor, found = Store(starter_folder("l2pg-merge", encoder)).predictor(), {}
-    for language, rows in languages.items():
-        answers = predictor.predict([text for text, _ in rows], any_language=True)
-        right = [answer.label == label for answer, (_, label) in zip(answers, rows, strict=True)]
-        found[language] = 100 * float(np.mean(right))
-    return found | {"not_english": float(np.mean([found[k] for k in found if k != "en"]))}
+def figures(encoder: EncoderSpec, cases: list[Trial]) -> dict[str, dict[str, float]]:
+    def lesson(rows: Rows) -> Lesson:
+        return encode_lesson("new", rows.texts, classes(rows), [encoder]).lesson
+
+    def score(knowledge: Knowledge, name: str, rows: Lesson) -> Scores:
+        return rows.scores(knowledge.cascade(knowledge.domains[name]))
+
+    starter = disk.load(starter_folder(DEFAULT_METHOD, encoder))
+    before, after = [], []
+    for train, scored in (map(lesson, case) for case in cases):
+        before.append(score(starter, STARTER, scored))
+        after.append(score(learn_lesson(Merge(), starter, train), "new", scored))
+    labels = round(np.mean([len(train.labels) for train, _ in cases]))
+    totals = {0: sum(before[1:], before[0]), labels: sum(after[1:], after[0])}
+    return {
+        f"{count} labels": {"accuracy": 100 * each.accuracy, "macro_f1": 100 * each.macro_f1}
+        for count, each in totals.items()
+    }
+
+
+def measure(candidate: str, groups: dict[str, list[Trial]]) -> dict[str, object]:
+    model, _, layers = candidate.rpartition(":")
+    encoder = replace(resolve(model), name="multilingual", layers=int(layers), english_only=False)
+    with mock.patch.dict(PRESETS, multilingual=encoder):  # A preset always runs in int8.
+        return {name: figures(encoder, cases) for name, cases in groups.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sentences10", type=Path)
-    languages = rows_by_language(parser.parse_args().sentences10)
-    encoders = [replace(resolve(name), layers=layers) for name, layers in CANDIDATES]
-    print_result({f"{e.model}, {e.layers} layers": accuracies(e, languages) for e in encoders})
+    parser.add_argument("part", choices=["development", "test"])
+    parser.add_argument("candidates", nargs="+", metavar="MODEL:LAYERS")
+    arguments = parser.parse_args()
+    groups = trials(arguments.sentences10, arguments.part)
+    print_result({name: measure(name, groups) for name in arguments.candidates})

@@ -10,90 +10,101 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial, reduce
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from l2pg.evaluation.assessment import learn_and_assess
-from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.evaluation.suggestion import describe, pick
-from l2pg.methods.merge import Merge
-from l2pg.store.encoding import encode_anchors
 from measure import print_result
 
 from l2pg import Predictor
-from l2pg.bench.data import load_folder
-from l2pg.bench.experiment import Experiment, Protocol, draw_labels, split_domains
-from l2pg.data.labels import SENTIMENT
+from l2pg.arrays import Array
+from l2pg.bench.data import as_rows, load_folder
+from l2pg.bench.experiment import Experiment, Protocol, split_domains
+from l2pg.bench.methods import MergeEntrant
+from l2pg.data.corpus import anchor_sample
+from l2pg.data.labels import NEUTRAL, SENTIMENT
 from l2pg.encoders import PRESETS
-from l2pg.methods import Memory, Task
-from l2pg.store import changes
+from l2pg.learning import changes
+from l2pg.learning.assessment import learn_and_assess
+from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.learner import learn_lesson
+from l2pg.learning.lesson import Lesson
+from l2pg.learning.suggestion import pick
+from l2pg.learning.task import draw_rows
+from l2pg.models.cascade import Cascade
 
 ENCODER = PRESETS["default"]
-METHOD = Merge()
+METHOD = MergeEntrant()
 DRAWS = 3
 PARTS = ("suggest", "add", "explain", "forget", "wrong-labels")
 Figures = Iterator[tuple[str, float]]
 
-
-def chances(memory: Memory, test: Task) -> np.ndarray:
-    return class_probabilities(memory.classifier(memory.domains[test.name]), test.features)
+learn = partial(learn_lesson, METHOD)
 
 
-def scored(name: str, memory: Memory, test: Task) -> Figures:
-    scores = Scores.of(chances(memory, test), test.labels)
+def drawn(train: Lesson, count: int, draw: int) -> Lesson:
+    return train.take(draw_rows(train.labels, draw)[:count])
+
+
+def cascade(knowledge: Knowledge, test: Lesson) -> Cascade:
+    return knowledge.cascade(knowledge.domains[test.name])
+
+
+def right(knowledge: Knowledge, test: Lesson) -> Array:
+    guesses = test.answers(cascade(knowledge, test)).probabilities.argmax(axis=1)
+    return np.asarray(guesses == test.labels)
+
+
+def scored(name: str, knowledge: Knowledge, test: Lesson) -> Figures:
+    scores = test.scores(cascade(knowledge, test))
     yield f"{name}: accuracy", scores.accuracy
     yield f"{name}: macro-F1", scores.macro_f1
 
 
-def few_labels(past: Memory, train: Task, test: Task) -> Figures:
-    general = past.before(train)
-    assert general
-    looks = [describe(general, text) for text in train.features]
+def few_labels(past: Knowledge, train: Lesson, test: Lesson) -> Figures:
+    assert past.general
+    general = past.cascade(past.general).stages[0].classifier
+    readings = general.read(train.tasks[ENCODER.name].features)
+    looks = general.probabilities(readings), general.model.summaries(readings)
     for count in (30, 100):
-        yield from scored(
-            f"{count} suggested", METHOD.learn(past, train.take(pick(looks, count))), test
-        )
+        yield from scored(f"{count} suggested", learn(past, train.take(pick(*looks, count))), test)
         for draw in range(DRAWS):
-            memory = METHOD.learn(past, draw_labels(train, count, draw))
-            yield from scored(f"{count} at random", memory, test)
+            yield from scored(f"{count} at random", learn(past, drawn(train, count, draw)), test)
 
 
-def removal(past: Memory, whole: Memory, train: Task, test: Task) -> Figures:
+def removal(past: Knowledge, whole: Knowledge, train: Lesson, test: Lesson) -> Figures:
     """Forget the lender whose name comes first."""
-    few = [METHOD.learn(past, draw_labels(train, 30, draw)) for draw in range(DRAWS)]
-    for labels, memories in (("30", few), ("all", [whole])):
-        for memory in memories:
-            rebuilt = changes.forget(METHOD, memory, min(memory.lenders(test.name)))
-            yield from scored(f"{labels}, as learned", memory, test)
+    few = [learn(past, drawn(train, 30, draw)) for draw in range(DRAWS)]
+    for labels, stores in (("30", few), ("all", [whole])):
+        for knowledge in stores:
+            rebuilt = changes.forget(knowledge, min(knowledge.lenders(test.name)))
+            yield from scored(f"{labels}, as learned", knowledge, test)
             yield from scored(f"{labels}, rebuilt", rebuilt, test)
 
 
-def additions(past: Memory, whole: Memory, train: Task, test: Task, anchors: Task) -> Figures:
+def additions(
+    past: Knowledge, whole: Knowledge, train: Lesson, test: Lesson, anchors: Lesson
+) -> Figures:
     first, *later = np.array_split(np.random.default_rng(0).permutation(len(train)), 5)
-    memory = METHOD.learn(past, train.take(first))
-    for rows in later:
-        memory = METHOD.learn(memory, replace(train.take(rows), anchors=anchors))
-    yield from scored("all, in five batches", memory, test)
+    batches = [train.take(first), *(replace(train.take(rows), anchors=anchors) for rows in later)]
+    yield from scored("all", whole, test)
+    yield from scored("all, in five batches", reduce(learn, batches, past), test)
 
-    wrong = np.flatnonzero(chances(whole, test).argmax(axis=1) != test.labels)
-    rows = np.random.default_rng(0).permutation(wrong)[:20]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~right(whole, test)))[:20]
     fixes, rest = test.take(rows), test.take(np.setdiff1d(np.arange(len(test)), rows))
-    corrected = METHOD.learn(whole, replace(fixes, anchors=anchors))
-    yield (
-        "20 corrections: right afterwards",
-        (chances(corrected, fixes).argmax(axis=1) == fixes.labels).mean(),
-    )
+    corrected = learn(whole, replace(fixes, anchors=anchors))
+    yield "20 corrections: right afterwards", right(corrected, fixes).mean()
     yield from scored("20 corrections: other rows before", whole, rest)
     yield from scored("20 corrections: other rows after", corrected, rest)
 
 
-def explanations(whole: Memory, name: str, texts: list[str]) -> Figures:
+def explanations(whole: Knowledge, test: Lesson) -> Figures:
     """Delete the deciding phrases, or as many runs of as many words at random places."""
-    predictor = Predictor(ENCODER, whole.classifier(whole.domains[name]))
-    texts = [text for text in texts if len(text.split()) >= 20][:40]
+    predict = partial(Predictor(cascade(whole, test)).predict, any_language=True)
+    texts = [text for text in test.texts if len(text.split()) >= 20][:40]
     random = np.random.default_rng(0)
-    for text, found in zip(texts, predictor.predict(texts, explain=True), strict=True):
+    for text, found in zip(texts, predict(texts, explain=True), strict=True):
         assert found.label and found.confidence
         chosen, words = text, text.split()
         for phrase in sorted(found.phrases, key=lambda phrase: -phrase.start):
@@ -101,7 +112,7 @@ def explanations(whole: Memory, name: str, texts: list[str]) -> Figures:
             size = len(phrase.text.split())
             start = random.integers(len(words) - size + 1)
             del words[start : start + size]
-        after = predictor.predict([chosen, " ".join(words)], any_language=True)
+        after = predict([chosen, " ".join(words)])
         for kind, each in zip(("deciding", "random"), after, strict=True):
             yield (
                 f"deleting {kind} phrases: probability lost",
@@ -110,14 +121,15 @@ def explanations(whole: Memory, name: str, texts: list[str]) -> Figures:
             yield f"deleting {kind} phrases: predictions changed", each.label != found.label
 
 
-def wrong_labels(past: Memory, train: Task) -> Figures:
+def wrong_labels(past: Knowledge, train: Lesson) -> Figures:
     """Swap 15 positive and negative labels among 300 rows."""
-    task = draw_labels(train, 300, 0)
-    swapped = np.flatnonzero(task.labels != SENTIMENT.index("neutral"))[-15:]
-    task.labels[swapped] = 2 - task.labels[swapped]
-    doubted = learn_and_assess(METHOD, past, task)[1].doubted
+    lesson = drawn(train, 300, 0)
+    swapped = np.flatnonzero(lesson.labels != SENTIMENT.index(NEUTRAL))[-15:]
+    lesson.labels[swapped] = 2 - lesson.labels[swapped]
+    doubted = learn_and_assess(METHOD, past, lesson)[1].doubted
+    others = np.setdiff1d(np.arange(len(lesson)), swapped)
     yield "swapped labels: listed", np.isin(swapped, doubted).mean()
-    yield "other labels: listed", len(np.setdiff1d(doubted, swapped)) / (len(task) - len(swapped))
+    yield "other labels: listed", np.isin(others, doubted).mean()
 
 
 def main() -> None:
@@ -126,23 +138,20 @@ def main() -> None:
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--part", action="append", choices=PARTS)
     arguments = parser.parse_args()
-    domains = load_folder(arguments.folder)
-    splits = split_domains(
-        Experiment(Protocol(ENCODER), domains, cache=arguments.cache), ENCODER, 0
-    )
-    everyone, anchors = Memory(), encode_anchors(ENCODER, "cpu")
+    experiment = Experiment(Protocol(ENCODER), load_folder(arguments.folder), cache=arguments.cache)
+    splits = split_domains(experiment, METHOD, 0)
+    anchors = experiment.lesson("anchors", as_rows(anchor_sample()), [ENCODER])
+    everyone = Knowledge.empty(DEFAULT_METHOD, ENCODER)
     for split in splits.values():
         everyone = METHOD.lend(everyone, split.past)
     figures = defaultdict(list)
     for name, split in splits.items():
         past, train, test = METHOD.finish(everyone.without(name)), split.new, split.scored
-        whole, rows = METHOD.learn(past, train), domains[name].test
-        assert rows
-        found = defaultdict(list)
+        whole, found = learn(past, train), defaultdict(list)
         parts = {
             "suggest": few_labels(past, train, test),
-            "add": chain(scored("all", whole, test), additions(past, whole, train, test, anchors)),
-            "explain": explanations(whole, name, rows.texts),
+            "add": additions(past, whole, train, test, anchors),
+            "explain": explanations(whole, test),
             "forget": removal(past, whole, train, test),
             "wrong-labels": wrong_labels(past, train),
         }

@@ -18,7 +18,7 @@ from peers import DOMAINS
 
 from l2pg.bench.data import Rows, load_folder
 from l2pg.data.labels import SENTIMENT
-from l2pg.methods.memory import shuffle_classes_first
+from l2pg.learning.task import draw_rows
 
 GRIDS: dict[str, list[FastText | Tfidf]] = {
     "fastText": [
@@ -34,7 +34,7 @@ GRIDS: dict[str, list[FastText | Tfidf]] = {
 
 
 def accuracy(peer: FastText | Tfidf, rows: Rows, count: int | None) -> float:
-    order = shuffle_classes_first(rows.labels, 1)
+    order = draw_rows(rows.labels, 1)
     cut = len(order) * 3 // 4
     kept, held = rows.take(order[:cut][:count]), rows.take(order[cut:])
     with tempfile.TemporaryDirectory() as folder:

@@ -24,7 +24,7 @@ from l2pg import Store
 from l2pg.bench.data import DomainData, load_folder
 from l2pg.bench.runner import current_commit
 from l2pg.data.labels import SENTIMENT
-from l2pg.methods.memory import shuffle_classes_first
+from l2pg.learning.task import draw_rows
 
 DOMAINS = ("laptop", "restaurant", "electronics")
 MODELS = [sys.executable, Path(__file__).with_name("peer_models.py")]
@@ -53,7 +53,7 @@ def learn(peer: str, data: DomainData, count: str, scratch: Path, past: Path) ->
     if count == "0":
         return {}
     rows = data.train.take(
-        shuffle_classes_first(data.train.labels, 0)[: None if count == "all" else int(count)]
+        draw_rows(data.train.labels, 0)[: None if count == "all" else int(count)]
     )
     labels = [SENTIMENT[label] for label in rows.labels]
     if peer in stores:

@@ -24,8 +24,8 @@ def predict(data: Path, scratch: Path) -> dict[str, Any]:
     store, runs = Store.starter().path, {}
     for count in (20_000, 200_000):
         path = write_csv(scratch / "in.csv", texts[: 200_000 : 200_000 // count])
-        before = _processor_seconds()
-        _, peak = run_process([*L2PG, "predict", path, "--store", store, "-o", scratch / "out.csv"])
+        output, before = scratch / f"out-{count}.csv", _processor_seconds()
+        _, peak = run_process([*L2PG, "predict", path, "--store", store, "-o", output])
         runs[count] = {"processor_seconds": _processor_seconds() - before, "peak_megabytes": peak}
     return {"rows": runs, "ratio": {k: runs[200_000][k] / runs[20_000][k] for k in runs[20_000]}}
 
