@@ -14,7 +14,7 @@ from l2pg.data.labels import SENTIMENT, LabelSet, classes_of
 from l2pg.encoders import PRESETS, EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.learning.addition import rehearsal
-from l2pg.learning.average import Lender, average, mean
+from l2pg.learning.average import Lender, average, masked_average, mean
 from l2pg.learning.gradients import TEACHER_TEMPERATURE, Objective, Teacher, Texts
 from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
 from l2pg.learning.settings import Settings, at
@@ -97,7 +97,8 @@ class Merge:
     ) -> Tensors:
         """The average of what the other domains lend. It is empty if they lend nothing."""
         lenders = _lenders(knowledge, encoder, borrower, label_set)
-        return average(lenders, np.array(counts) > 0, label_set, self.settings) if lenders else {}
+        wanted = np.array(counts) > 0
+        return masked_average(lenders, wanted, label_set, self.settings) if lenders else {}
 
     def with_general(self, knowledge: Knowledge, encoder: str) -> Knowledge:
         general = None

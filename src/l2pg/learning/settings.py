@@ -45,6 +45,12 @@ class Settings:
     neutral_lift: float = 0.55  # In logits.
     own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
 
+    # The mask. A lender of `n` rows is hidden among `crowd * sqrt(n)` rows of clients in all.
+    safe_rows: int = 500  # So many hide each other.
+    crowd: float = 30
+    noise: float = 60
+    most_noise: float = 0.35  # Relative to the size of the weights.
+
     temperature: float = 1.1  # For a classifier with no held-out rows to go by.
     sure: float = 0.9  # Below this confidence, a row goes on to a more accurate encoder.
 
