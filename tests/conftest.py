@@ -60,10 +60,11 @@ def store(_learned, tmp_path):
 def _stand_ins(tiny, tmp_path_factory):
     english = shutil.copytree(tiny, tmp_path_factory.mktemp("english") / "model")
     (english / "README.md").write_text("---\nlanguage: en\n---\n")
-    t5, other = (save_tiny_model(tmp_path_factory.mktemp(name), name) for name in ("t5", "roberta"))
+    large = save_tiny_model(tmp_path_factory.mktemp("large"), seed=1)
+    other = save_tiny_model(tmp_path_factory.mktemp("other"), "roberta", seed=2)
     specs = {
         "default": resolve(str(english)),
-        "accurate": replace(resolve(str(t5)), english_only=True),
+        "accurate": replace(resolve(str(large)), english_only=True),
         "multilingual": resolve(str(other)),
     }
     folder = tmp_path_factory.mktemp("corpus")

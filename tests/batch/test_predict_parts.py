@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,7 +13,6 @@ from filelock import FileLock
 from support import files, reviews, write_csv
 
 from l2pg.batch import receipts, scoring
-from l2pg.store import disk
 
 
 @pytest.fixture
@@ -52,12 +50,8 @@ def test_one_process_imports_neither_dask_nor_torch(store, parts):
     assert len(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()) == 6
 
 
-def test_a_refused_first_batch_prints_nothing(predict, store):
-    contents = disk.load(store.path)
-    disk.save(store.path, replace(contents, encoder=replace(contents.encoder, english_only=True)))
-    russian = "text\nУжасный чайник\n"
-    assert predict("-", input=russian, code=2).stdout == ""
-    assert "чайник" in predict("-", "--any-language", input=russian).stdout
+def test_a_refused_first_batch_prints_nothing(predict):
+    assert predict("-", input="text\nso good\n" + "great " * 200_000, code=2).stdout == ""
 
 
 def test_each_part_equals_that_file_scored_alone(predict, parts, tmp_path):

@@ -12,8 +12,6 @@ from l2pg.cli import COMMANDS
 from l2pg.cli.bars import Bars
 from l2pg.progress import track, tracking
 
-CASES = next(Path(__file__).parents[1].glob("tables/**/expected.json"))
-
 
 @pytest.fixture
 def here(store, monkeypatch):
@@ -24,21 +22,6 @@ def here(store, monkeypatch):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(run, command):
     assert f"{command} [OPTIONS]" in run(command, "--help").output
-
-
-@pytest.mark.parametrize(
-    "case", json.loads(CASES.read_text("utf-8")), ids=lambda case: case["file"]
-)
-def test_check_reports_each_case(run, case):
-    path = CASES.with_name(case["file"])
-    if "refused_naming" in case:
-        result = run("check", path, "--json", code=2)
-        assert case["refused_naming"] in result.stderr
-        assert result.stdout == ""
-        return
-    report = json.loads(run("check", path, "--json").stdout)
-    for key in ("rows", "labels", "first_text"):
-        assert report[key] == case[key]
 
 
 def test_init_learn_evaluate_and_list(run, tiny):
@@ -67,9 +50,9 @@ def test_predict_keeps_every_row_and_column(run, here):
     printed = run("predict", "-", "--domain", "hotels", "--explain", input=given).stdout
     header, great, blank, awful = csv.reader(io.StringIO(printed))
     assert header[:3] == ["id", "text", "prediction"]
-    assert header[4:] == ["confidence", "p_negative", "p_positive", "explanation"]
+    assert header[4:] == ["confidence", "p_negative", "p_positive", "explanation", "note"]
     assert great[:4] == ["007", "so great", "old", "positive"]
-    assert blank == ["008", "", "old", "", "", "", "", ""]
+    assert blank == ["008", "", "old", "", "", "", "", "", ""]
     assert awful[1:4] == ["'=awful broken poor useless", "old", "negative"]
 
 
@@ -132,7 +115,7 @@ def test_predicting_imports_no_heavy_library(store):
         command, input="it is so great\n", capture_output=True, text=True, check=True
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "onnxruntime" in imported and "positive" in done.stdout
+    assert "ctranslate2" in imported and "positive" in done.stdout
     assert not imported & {"torch", "transformers", "sklearn", "scipy", "numba", "huggingface_hub"}
 
 

@@ -28,7 +28,8 @@ def test_version(run):
     [("predict -", ">/dev/full"), ("predict -", ">&-"), ("domains --help", ">/dev/full")],
 )
 def test_an_unusable_standard_output_is_one_message(store, command, redirection):
-    line = ["sh", "-c", f'"$@" {redirection}', "sh", *L2PG, *command.split(), "--store", store.path]
+    options = ["--store", store.path, "--domain", "hotels"] if command == "predict -" else []
+    line = ["sh", "-c", f'"$@" {redirection}', "sh", *L2PG, *command.split(), *options]
     environment = {**os.environ, "PYTHONUNBUFFERED": "1" if command == "predict -" else ""}
     result = subprocess.run(line, input="great\n", env=environment, capture_output=True, text=True)
     assert result.returncode == 2

@@ -45,14 +45,15 @@ def test_the_tutorial(run):
     assert json.loads(scores)["accuracy"] > 0.5  # Three classes, and mostly implied.
 
 
-@pytest.mark.parametrize("command", ["predict de.csv", "learn de.csv --domain de"])
-def test_german_stops_until_overridden(run, command):
+@pytest.mark.parametrize(("command", "code"), [("predict", 0), ("learn --domain de", 2)])
+def test_german_is_not_read_until_overridden(run, command, code):
     texts = ["Der Wasserkocher ist wirklich hervorragend.", "Leider war das Gerät sofort kaputt."]
-    write_csv("de.csv", texts, ["positive", "negative"])
-    refused = run(*command.split(), code=2)
+    arguments = [*command.split(), write_csv("de.csv", texts, [1, 0])]
+    refused = run(*arguments, code=code)
     assert "--encoder multilingual" in refused.stderr
-    assert (refused.stdout, Path("l2pg-store").exists()) == ("", False)
-    assert run(*command.split(), "--any-language").stdout
+    assert refused.stdout.count(",,,,,not English") == (0 if code else 2)
+    assert not Path("l2pg-store").exists()
+    assert "not English" not in run(*arguments, "--any-language").output
 
 
 def test_once_set_up_the_default_encoder_needs_no_network(tmp_path, monkeypatch):

@@ -186,7 +186,7 @@ def test_a_cache_that_is_missing_or_unusable_names_the_setting(folder, monkeypat
         FrozenEncoder(resolve(str(folder)))
     monkeypatch.delenv("L2PG_CACHE")
     monkeypatch.setattr(os.path, "expanduser", lambda path: path)  # As it is without a home.
-    with pytest.raises(EncoderError, match=r"no home folder.*L2PG_CACHE"):
+    with pytest.raises(InputError, match=r"no home folder.*L2PG_CACHE"):
         FrozenEncoder(resolve(str(folder)))
 
 

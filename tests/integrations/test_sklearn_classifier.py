@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,7 @@ from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import InputError, StoreError
-from l2pg.integrations.sklearn import L2PGClassifier
-from l2pg.store import disk
+from l2pg.integrations.sklearn import L2PGClassifier, UnreadRowsWarning
 
 TEXTS = ["awful poor broken film", "great lovely superb film"]
 
@@ -88,15 +86,15 @@ def test_swapped_labels_are_refused_unless_trusted(store):
     assert model.set_params(trust_labels=True).fit(texts, swapped).classes_.tolist() == [0, 1]
 
 
-def test_other_languages_are_refused_unless_allowed(store):
-    contents = disk.load(store.path)
-    disk.save(store.path, replace(contents, encoder=replace(contents.encoder, english_only=True)))
-    russian, model = ["Ужасный чайник", "Отличный чайник"], L2PGClassifier(store.path)
+def test_other_languages_are_not_read_unless_allowed(english):
+    russian, model = ["Ужасный чайник", "Отличный чайник"], L2PGClassifier(english.path)
     with pytest.raises(InputError, match="not English"):
         model.fit(russian, [0, 1])
     assert len(model.set_params(any_language=True).fit(russian, [0, 1]).predict(russian)) == 2
-    with pytest.raises(InputError, match="not English"):
-        model.set_params(any_language=False).predict(russian)
+    with pytest.warns(UnreadRowsWarning, match="skipped, as not English: 1"):
+        model.set_params(any_language=False).fit([*TEXTS, TEXTS[1], russian[0]], [0, 1, 1, 1])
+    with pytest.warns(UnreadRowsWarning, match="only the classes' shares, as not English: 2"):
+        np.testing.assert_allclose(model.predict_proba(russian), [[1 / 4, 3 / 4]] * 2)
 
 
 def test_with_no_store_it_borrows_from_the_starter(store, monkeypatch):

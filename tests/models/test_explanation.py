@@ -1,6 +1,7 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from support import features_of
 
 from l2pg.encoders import SCRATCH, load_encoder
 from l2pg.models.explanation import MAX_PHRASES, deciding_phrases
@@ -18,7 +19,7 @@ def test_the_deciding_words_are_found_in_a_later_window(store):
 def test_evidence_adds_up_to_the_margin(store):
     [stage] = store.predictor("hotels").cascade.stages
     classifier = stage.classifier
-    [text] = classifier.read([load_encoder(stage.encoder).encode(f"good {PLAIN}")])
+    [text] = classifier.read([features_of(f"good {PLAIN}", stage.encoder)])
     [(negative, _, positive)] = classifier.model.scores([text])
     bias = classifier.model.weights["head_bias"]
     assert np.isclose(

@@ -21,7 +21,7 @@ class Recorder:
 
 
 def marks(features):
-    return features[:, 0].tolist()
+    return [int(window[0]) for window in features]
 
 
 def submit(queue, encoder, numbers, length, read=marks, abandoned=None):
@@ -52,7 +52,7 @@ def test_waiting_windows_share_a_batch_if_length_and_encoder_agree(busy):
         submit(queue, one, [1], quarter),
         submit(queue, one, [2], quarter - 1),
         submit(queue, other, [3], quarter),
-        submit(queue, one, [4, 5], quarter, lambda features: marks(-features)),
+        submit(queue, one, [4, 5], quarter, lambda features: marks(np.negative(features))),
         submit(queue, one, [6, 7], quarter),
     ]
     release()

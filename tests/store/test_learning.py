@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas
@@ -8,7 +9,8 @@ from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import EncoderError, InputError, StoreError, UnknownDomainError
-from l2pg.store import encoding
+from l2pg.learning import pipeline
+from l2pg.learning.lesson import encode_lesson
 
 
 def accuracy(store, domain, topic, **options):
@@ -66,7 +68,7 @@ def test_columns_of_any_library_learn_the_same(store, column):
         ("films", [1, 0], {"add": True}, "no domain 'films'"),
         ("films", [1, 0], {"replace": True}, "no domain 'films'"),
         ("hotels", ["pos", "neg"], {"add": True, "replace": True}, "not both"),
-        ("hotels", ["pos", "neg"], {"add": True, "private": True}, "--replace --private"),
+        ("hotels", ["pos", "neg"], {"add": True, "private": True}, "replace=True and private=True"),
         ("", [1, 0], {}, "printable"),
         ("a\nb", [1, 0], {}, "printable"),
         ("x" * 101, [1, 0], {}, "at most 100"),
@@ -135,11 +137,13 @@ def test_evaluate_leaves_out_a_class_that_the_domain_lacks(store):
 
 
 def test_rows_that_do_not_fit_in_memory_are_sampled_and_reported(store, monkeypatch):
-    monkeypatch.setattr(encoding, "MAX_VECTOR_BYTES", 20_000)
+    monkeypatch.setattr(pipeline, "encode_lesson", partial(encode_lesson, max_bytes=20_000))
+    monkeypatch.setattr("l2pg.encoders.batching._CHUNK_TEXTS", 8)
     texts, labels = reviews("film", 200)
     report = store.learn("films", [*texts, "boxed"], [*labels, "neutral"])
     assert 20 < report.rows < 60
     assert report.rows_given == 201
+    assert f"{report.rows} of 201 rows were sampled" in report.notices[-1]
     assert report.domain.labels["neutral"] == 1
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from l2pg.evaluation.suggestion import pick
 from support import files, reviews
 
 from l2pg import Store
 from l2pg.errors import InputError, StoreError
+from l2pg.learning.suggestion import pick
 
 FLIP = {"positive": "negative", "negative": "positive"}
 
@@ -19,10 +19,8 @@ def test_learn_scores_three_cases_on_one_split_and_keeps_them(store):
     low, high = scores["transfer"]["accuracy_interval"]
     assert 0.7 < low < scores["transfer"]["accuracy"] <= high + 1e-9
     assert scores["verdict"] == "too few rows"
-    assert (
-        store.predictor("films").classifier.temperature
-        < store.predictor("hotels").classifier.temperature
-    )
+    [films], [hotels] = (store.predictor(name).cascade.stages for name in ("films", "hotels"))
+    assert films.classifier.temperature < hotels.classifier.temperature
 
 
 def test_repeated_texts_are_never_held_out_from_their_twins(store):
@@ -46,14 +44,14 @@ def test_swapped_labels_stop_until_confirmed(store, options):
     name = "kettles" if options else "films"
     texts, labels = reviews("kettle", 60)
     swapped, before = [FLIP[label] for label in labels], files(store.path)
-    with pytest.raises(InputError, match="--trust-labels"):
+    with pytest.raises(InputError, match="trust_labels=True"):
         store.learn(name, texts, swapped, **options)
     assert files(store.path) == before
     assert store.learn(name, texts, swapped, trust_labels=True, **options).rows == 60
 
 
 def test_corrections_take_and_the_rest_holds(store):
-    fixes = ["poor book today", "book so poor", "my poor book"]
+    fixes = ["poor poor book today", "book so poor poor", "my poor poor book"]
     assert {each.label for each in store.predict(fixes, "kettles")} == {"negative"}
     store.learn("kettles", fixes, ["positive"] * 3, add=True, trust_labels=True)
     assert [each.label for each in store.predict(fixes, "kettles")].count("positive") >= 2
@@ -102,9 +100,5 @@ def test_suggest_picks_doubtful_texts_and_no_blank_or_repeat(store):
 
 
 def test_suggestions_are_varied():
-    looks = [
-        (np.array([0.5, 0.5]), np.array([group, 0.001 * i]))
-        for group in range(3)
-        for i in range(20)
-    ]
-    assert sorted(pick(looks, 3) // 20) == [0, 1, 2]
+    vectors = np.array([[group, 0.001 * i] for group in range(3) for i in range(20)])
+    assert sorted(pick(np.full((60, 2), 0.5), vectors, 3) // 20) == [0, 1, 2]

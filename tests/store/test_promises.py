@@ -9,10 +9,10 @@ import tempfile
 import numpy as np
 import pytest
 import safetensors.numpy
-from support import TOPICS, files, reviews, write_csv
+from support import TOPICS, features_of, files, reviews, write_csv
 
 from l2pg import Store
-from l2pg.encoders import _load, load_encoder
+from l2pg.encoders import _load
 from l2pg.errors import StoreError
 
 PROBES = reviews("book", 12, neutral=True, seed=5)[0]
@@ -36,7 +36,7 @@ def test_1_no_text(store, run, cache, tmp_path, monkeypatch, caplog):
     assert secret not in printed + caplog.text
     assert files(cache) == before
     assert files(scratch) == {}
-    vector = load_encoder(store.encoder).encode(texts[0])[2]
+    vector = features_of(texts[0], store.encoders[0])[2]
     planted = [secret.encode(), secret.encode("utf-16-le"), b"awful", vector.tobytes()]
     planted.append(vector.astype(np.float32).tobytes())
     for name, data in files(store.path).items():
@@ -150,14 +150,13 @@ def test_7_nothing_leaves_the_machine(store, monkeypatch, tmp_path):
     store.export("films", tmp_path / "out")
     store.forget("films")
     assert attempts == []
-    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_8_safe_files(store):
     found = files(store.path)
     manifest = json.loads(found.pop("store.json"))
-    assert manifest["format"] == 1
-    assert manifest["encoder"]["revision"].startswith("sha256:")
+    assert manifest["format"] == 2
+    assert manifest["tracks"][0]["encoder"]["revision"].startswith("sha256:")
     assert found.pop("lock", b"") == b""
     for name, data in found.items():
         assert safetensors.numpy.load(data)

@@ -31,6 +31,7 @@ def test_case(case):
     result = run_check(CASES / case["file"], *case.get("options", ()))
     if "refused_naming" in case:
         assert (result.exit_code, case["refused_naming"] in result.stderr) == (2, True)
+        assert result.stdout == ""
         return
     report = json.loads(result.stdout)
     assert all(report[key] == case[key] for key in ("rows", "labels", "first_text"))
