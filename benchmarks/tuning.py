@@ -1,91 +1,57 @@
-"""Try other settings of an encoder and of `l2pg-merge`'s training, without the test rows.
+"""Compare settings of `l2pg-merge` without the test rows.
 
-    python benchmarks/tuning.py FOLDER CACHE --encoder accurate layers=12 steps=2,rate=0.5 ''
+    python benchmarks/tuning.py FOLDER CACHE '' gates=false distil=false --labels 30,all,add
 
-Each trial names what it changes; an empty one changes nothing. A quarter of each domain's
-training rows is held out and scored. The loss shows smaller differences than accuracy can.
+A trial names what it changes, as for `l2pg bench`; an empty one changes nothing. Each domain
+borrows from all the others, as the default settings trained them, and a quarter of its training
+rows is scored. `add` gives 30 more rows to a domain of 100, and `complaints` 30 negative ones.
+The loss shows smaller differences than accuracy can.
 """
 
 import argparse
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
-from l2pg.evaluation.metrics import Scores, class_probabilities
-from l2pg.inference import Classifier
-from l2pg.methods.merge import Merge
+from domains import Pool, load_pool, mean_scores, score
 from measure import print_result
 
-from l2pg.bench.data import DomainData, load_folder
-from l2pg.bench.features import encode_cached
-from l2pg.encoders import EncoderSpec, resolve
-from l2pg.methods import Memory, Task, frozen_steps
-from l2pg.network.training import Schedule
+from l2pg.arrays import Tensors
+from l2pg.bench.methods import build_entrant
+from l2pg.data.labels import NEGATIVE, SENTIMENT
+from l2pg.encoders import resolve
+from l2pg.learning.average import masked_average
+from l2pg.learning.knowledge import DEFAULT_METHOD, Fit
+from l2pg.learning.merge import Merge
+from l2pg.learning.task import Task, draw_rows
 
 
-@dataclass(frozen=True)
-class Trial:
-    """`gain`, `steps`, `rate` and `balance` multiply the vectors and the product's settings."""
-
-    layers: int | None = None
-    gain: float = 1
-    steps: float = 1
-    rate: float = 1
-    balance: float = 1
-    dropout: float = Schedule.dropout
-
-    def encoder(self, spec: EncoderSpec) -> EncoderSpec:
-        return replace(spec, layers=self.layers or spec.layers)
-
-    def schedules(self) -> Callable[[int, float, float, float], Schedule]:
-        usual = frozen_steps._schedule
-
-        def changed(rows: int, steps: float, rate: float, balance: float) -> Schedule:
-            schedule = usual(rows, steps * self.steps, rate * self.rate, balance * self.balance)
-            return replace(schedule, dropout=self.dropout)
-
-        return changed
-
-
-def parse_trial(text: str) -> Trial:
-    settings = dict(pair.split("=") for pair in text.split(",") if pair)
-    layers = int(settings.pop("layers", 0)) or None
-    return Trial(layers, **{name: float(value) for name, value in settings.items()})
+def learn(merge: Merge, past: Tensors, rows: Task, labels: str, anchors: Task) -> Tensors:
+    """A classifier from the first of these shuffled rows."""
+    if labels not in ("add", "complaints"):
+        chosen = rows if labels == "all" else rows.take(np.arange(int(labels)))
+        return merge.transfer(past, chosen) if len(chosen) else past
+    first, later = map(rows.take, np.split(np.arange(len(rows)), [100]))
+    wanted = (later.labels == SENTIMENT.index(NEGATIVE)) | (labels == "add")
+    added = replace(later.take(np.flatnonzero(wanted)[:30]), anchors=anchors)
+    return merge.add(Fit(first.counts, Merge().transfer(past, first)), added).classifier
 
 
 def run(
-    trial: Trial, spec: EncoderSpec, domains: Mapping[str, DomainData], cache: Path
-) -> dict[str, dict[str, float]]:
-    """Means over domains: each learned alone, and each with all the others as its past."""
-    method, memory, splits = Merge(), Memory(), []
-    with patch.object(frozen_steps, "_schedule", trial.schedules()):
-        for name, data in domains.items():
-            vectors = encode_cached(data.train.texts, trial.encoder(spec), cache)
-            if trial.gain != 1:
-                vectors = [text * trial.gain for text in vectors]
-            task = Task(name, vectors, data.train.labels)
-            kept, held = map(task.take, task.split(1 / 4, 0))
-            splits.append((kept, held))
-            memory = method.lend(memory, kept)
-        alone, merged = [], []
-        for kept, held in splits:
-            learned = method.learn(memory.without(kept.name), kept)
-            alone.append(score(method.alone(Memory(), kept), held))
-            merged.append(score(learned.classifier(learned.domains[kept.name]), held))
-    return {"alone": mean(alone), "l2pg-merge": mean(merged)}
-
-
-def score(classifier: Classifier, held: Task) -> dict[str, float]:
-    probabilities = class_probabilities(classifier, held.features)
-    scores = Scores.of(probabilities, held.labels)
-    loss = -np.log(probabilities[np.arange(len(held)), held.labels]).mean()
-    return {"accuracy": 100 * scores.accuracy, "macro_f1": 100 * scores.macro_f1, "loss": loss}
-
-
-def mean(scores: list[dict[str, float]]) -> dict[str, float]:
-    return {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
+    pool: Pool, trials: dict[str, Merge], amounts: list[str], draws: int
+) -> Iterator[tuple[str, str, dict[str, float]]]:
+    lenders = {name: pool.lender(task) for name, task in pool.tasks.items()}
+    for name, task in pool.tasks.items():
+        kept, held = map(task.take, task.split(1 / 4, 0))
+        others = [lender for other, lender in lenders.items() if other != name]
+        past = masked_average(others, np.array(task.counts) > 0, SENTIMENT, Merge().settings)
+        for labels in amounts:
+            for draw in range(1 if labels in ("0", "all") else draws):
+                rows = kept.take(draw_rows(kept.labels, draw))
+                for trial, merge in trials.items():
+                    yield trial, labels, score(learn(merge, past, rows, labels, pool.anchors), held)
 
 
 if __name__ == "__main__":
@@ -93,8 +59,26 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("cache", type=Path)
     parser.add_argument("trials", nargs="+")
+    parser.add_argument("--labels", default="0,30,100,all")
+    parser.add_argument("--draws", type=int, default=2)
     parser.add_argument("--encoder", default="default")
+    parser.add_argument("--layers", type=int)
     given = parser.parse_intermixed_args()
-    encoder, domains = resolve(given.encoder), load_folder(given.folder)
-    trials = {text: parse_trial(text) for text in given.trials}
-    print_result({text: run(t, encoder, domains, given.cache) for text, t in trials.items()})
+    encoder = resolve(given.encoder)
+    encoder = replace(encoder, layers=given.layers or encoder.layers)
+    entrants = {
+        trial: build_entrant(f"{DEFAULT_METHOD}:{trial}".rstrip(":")) for trial in given.trials
+    }
+    merges = {trial: each for trial, each in entrants.items() if isinstance(each, Merge)}
+    found: dict[str, dict[str, list[dict[str, float]]]] = {
+        each: defaultdict(list) for each in merges
+    }
+    pool = load_pool(given.folder, encoder, given.cache)
+    for trial, labels, scores in run(pool, dict(merges), given.labels.split(","), given.draws):
+        found[trial][labels].append(scores)
+    print_result(
+        {
+            trial or "default": {labels: mean_scores(each) for labels, each in by_labels.items()}
+            for trial, by_labels in found.items()
+        }
+    )

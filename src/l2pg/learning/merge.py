@@ -48,11 +48,11 @@ class Merge:
         knowledge = knowledge.with_track(replace(track, base=base))
         domain = knowledge.domains.get(task.name)
         if domain and encoder in domain.fits:
-            learned = knowledge.with_fit(task, encoder, self._add(domain.fits[encoder], task))
+            learned = knowledge.with_fit(task, encoder, self.add(domain.fits[encoder], task))
         else:
             past = self.past(knowledge, encoder, task.name, task.counts, task.label_set)
             contribution, classifier = _together(
-                lambda: self.contribution(base, task), lambda: past and self._transfer(past, task)
+                lambda: self.contribution(base, task), lambda: past and self.transfer(past, task)
             )
             fit = Fit(
                 task.counts, classifier or contribution, contribution, self.settings.temperature
@@ -108,7 +108,7 @@ class Merge:
             general = Fit(tuple(counts.tolist()), merged, temperature=self.settings.temperature)
         return knowledge.with_track(replace(knowledge.tracks[encoder], general=general))
 
-    def _transfer(self, past: Tensors, task: Task) -> Tensors:
+    def transfer(self, past: Tensors, task: Task) -> Tensors:
         """Eq. 12. The past is the start, the teacher, and what the gates hold on to."""
         settings = self.settings
         objective = _labels(task, at(len(task), settings.balance))
@@ -122,11 +122,11 @@ class Merge:
         schedule, seed = settings.from_merge(len(task)), settings.seed_for("training")
         return train(past, Texts(task.features), objective, schedule, seed)
 
-    def _add(self, earlier: Fit, task: Task) -> Fit:
+    def add(self, earlier: Fit, task: Task) -> Fit:
         """The classifier and the contribution each go on from their previous selves."""
         counts = np.add(earlier.counts, task.counts)
 
-        def add(start: Tensors) -> Tensors:
+        def extend(start: Tensors) -> Tensors:
             if not start:
                 return {}
             classes = classes_of(task.label_set, earlier.counts)
@@ -136,7 +136,7 @@ class Merge:
             objective = Objective(plan.targets, counts > 0)
             return train(start, Texts(plan.features), objective, plan.schedule, seed, plan.rows)
 
-        classifier, contribution = map_threads(add, [earlier.classifier, earlier.contribution])
+        classifier, contribution = map_threads(extend, [earlier.classifier, earlier.contribution])
         return Fit(tuple(counts.tolist()), classifier, contribution, earlier.temperature)
 
     def _rebuild(self, knowledge: Knowledge, encoder: str, name: str) -> Fit | None:

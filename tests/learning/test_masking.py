@@ -1,0 +1,82 @@
+"""Small lenders are masked in what others borrow."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import files, reviews
+
+from l2pg import Store
+from l2pg.data.labels import SENTIMENT
+from l2pg.learning.average import Lender, average, masked_average
+from l2pg.learning.masking import choose_mask
+from l2pg.learning.settings import Settings
+from l2pg.models.cnn import random_body, random_head
+
+WANTED = np.array([True, True, True])
+
+
+def lender(rows, seed, public=False):
+    return Lender((rows - 2, 1, 1), random_body(8, seed) | random_head(3, seed), public)
+
+
+def distance(lenders):
+    """How far the mask moves the filters, as a share of their size."""
+    plain, masked = (
+        combine(lenders, WANTED, SENTIMENT, Settings())["filters"]
+        for combine in (average, masked_average)
+    )
+    return (masked - plain).std() / plain.std()
+
+
+@pytest.mark.parametrize("sizes", [[10], [30], [100], [300], [30, 30], [100, 100], [30, 250]])
+def test_a_thin_crowd_is_masked_and_the_starter_is_no_crowd(sizes):
+    lenders = [lender(rows, seed) for seed, rows in enumerate(sizes)]
+    assert distance([lender(3000, 99, public=True), *lenders]) > 0.1
+
+
+@pytest.mark.parametrize("sizes", [[], [500], [30, 1000], [30] * 9, [100] * 9])
+def test_lenders_that_hide_each_other_lend_in_full(sizes):
+    lenders = [lender(rows, seed) for seed, rows in enumerate(sizes)]
+    assert distance([lender(3000, 99, public=True), *lenders]) == 0
+
+
+def test_with_nothing_to_hide_behind_a_small_lender_is_held_back():
+    assert masked_average([lender(30, 0)], WANTED, SENTIMENT, Settings()) == {}
+
+
+def test_the_noise_repeats_and_only_the_lender_s_own_weights_give_it_away():
+    starter, small = lender(3000, 99, public=True), lender(30, 0)
+    filters = small.contribution["filters"].copy()
+    filters[0, 0, 0] += 1e-6
+    twin = small._replace(contribution=small.contribution | {"filters": filters})
+    first, again, other = (
+        masked_average([starter, each], WANTED, SENTIMENT, Settings())["filters"]
+        for each in (small, small, twin)
+    )
+    assert first.dtype == np.float32 and np.array_equal(first, again)
+    assert (first - other).std() > 0.1 * first.std()
+
+
+@given(
+    st.lists(st.tuples(st.integers(2, 3000), st.sampled_from([0.2, 1]), st.booleans()), min_size=1)
+)
+def test_the_noise_is_bounded_and_no_weight_grows(lenders):
+    rows, likeness, public = map(np.array, zip(*lenders, strict=True))
+    weights = np.minimum(rows, 1000.0) * likeness
+    mask = choose_mask(weights, rows, public, Settings())
+    assert 0 <= mask.noise <= Settings().most_noise + 1e-9
+    assert (0 <= mask.weights).all() and (mask.weights <= weights).all()
+    assert np.array_equal(mask.weights[public], weights[public])
+
+
+def test_a_masked_lender_is_still_removed_exactly(presets, tmp_path):
+    stores = [Store(tmp_path / name) for name in "ab"]
+    for seed, store in enumerate(stores):
+        store.learn("leaving", *reviews("kettle", 12, seed=seed), trust_labels=True)
+        store.learn("small", *reviews("film", 12), trust_labels=True)
+        store.learn("staying", *reviews("hotel", 12), trust_labels=True)
+    assert files(stores[0].path) != files(stores[1].path)
+    for store in stores:
+        store.forget("leaving")
+    assert files(stores[0].path) == files(stores[1].path)
