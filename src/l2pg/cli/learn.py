@@ -113,11 +113,8 @@ def _show(report: LearnReport) -> None:
                 for case in cases
             ],
         )
-        typer.echo(f"\n{_VERDICTS[scores['verdict']]}")
-    else:
-        typer.echo(
-            "The rows are too few to hold some out. To score the domain, use `l2pg evaluate`."
-        )
+        typer.echo()
+    typer.echo(_VERDICTS[scores["verdict"]])
     if doubted := report.doubted_rows:
         more = len(doubted) - _DOUBTED_SHOWN
         numbers = ", ".join(map(str, doubted[:_DOUBTED_SHOWN]))
