@@ -56,6 +56,13 @@ def store(_learned, tmp_path):
     return Store(shutil.copytree(_learned, tmp_path / "store"))
 
 
+@pytest.fixture
+def here(store, monkeypatch):
+    """`store`, which commands now use unless they name another."""
+    monkeypatch.setenv("L2PG_STORE", str(store.path))
+    return store
+
+
 @pytest.fixture(scope="session")
 def _stand_ins(tiny, tmp_path_factory):
     english = shutil.copytree(tiny, tmp_path_factory.mktemp("english") / "model")

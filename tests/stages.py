@@ -4,6 +4,8 @@ import random
 
 from support import FILLER, WORDS, reviews
 
+from l2pg.models.cascade import EFFORTS
+
 RUSSIAN = "так написал нам вчера один постоянный покупатель"
 
 
@@ -29,3 +31,23 @@ def doubtful(count, seed=0):
 def unlabelled(topic, seed=0):
     """Just enough distinct texts to distil from."""
     return reviews(topic, 200, neutral=True, seed=seed)[0] + doubtful(60, seed)
+
+
+def noisy(count, seed=0):
+    """Doubtful texts, each labelled by its first word of any class."""
+    texts = doubtful(count, seed)
+    classes = {word: name for name, group in WORDS.items() for word in group}
+    return texts, [classes[text.split()[1]] for text in texts]
+
+
+PROBES = [*mixed_reviews("book", 12, seed=5)[0], *doubtful(20, seed=5)]
+
+
+def answers(store, domain, texts=PROBES):
+    """All that a domain says of these texts, at every effort."""
+    predictor = store.predictor(domain)
+    return {effort: predictor.predict(texts, explain=True, effort=effort) for effort in EFFORTS}
+
+
+def stages_of(store):
+    return {domain.name: domain.stages for domain in store.domains()}

@@ -86,3 +86,8 @@ def save_tiny_model(folder, family="bert", seed=0):
         weights[f"{name}.LayerNorm.bias"] = np.zeros(32)
     save_file({k: v.astype(np.float32) for k, v in weights.items()}, folder / "model.safetensors")
     return folder
+
+
+def results(printed, key):
+    """One column of what `predict --json` printed."""
+    return [row[key] for row in json.loads(printed)["results"]]

@@ -12,12 +12,14 @@ from itertools import count
 import psutil
 import pytest
 from distributed import Client, Security
+from stages import PROBES, unlabelled
 from support import files, reviews, write_csv
 
 from l2pg.batch import cluster
 from l2pg.batch.cluster import ClusterError, map_on_cluster, stream_through_cluster
 from l2pg.batch.local_cluster import local_cluster
 from l2pg.errors import InputError
+from l2pg.models.cascade import EFFORTS
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +72,14 @@ def test_results_equal_those_of_one_process(predict, address, tmp_path):
     alone = predict(path, "--explain").stdout
     assert len(alone.splitlines()) == 601
     assert predict("-", "--explain", "--scheduler", address, input=path.read_text()).stdout == alone
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_a_cascade_answers_as_in_one_process(run, staged, address, effort):
+    path = write_csv("in.csv", [*PROBES, *unlabelled("film", seed=1)])
+    arguments = ["predict", path, "--domain", "films", "--explain", "--effort", effort]
+    arguments += ["--store", staged.path]
+    assert run(*arguments, "--scheduler", address).stdout == run(*arguments).stdout
 
 
 def test_local_starts_a_worker_for_each_thread(predict, address, tmp_path, monkeypatch):

@@ -78,7 +78,7 @@ def test_a_rerun_skips_only_what_is_unchanged(skipped, parts, store, tmp_path):
     (tmp_path / "out" / "b.csv").unlink()
     assert skipped() == 2
     assert (tmp_path / "out" / "b.csv").read_bytes() == good
-    for options in (["--explain"], ["--text", "text"], ["--domain", "hotels"]):
+    for options in (["--explain"], ["--text", "text"], ["--effort", "low"], ["--domain", "hotels"]):
         assert (skipped(), skipped(*options))[1] == 0
     store.learn("hotels", ["great", "awful"], ["positive", "negative"], add=True)
     assert skipped("--domain", "hotels") == 0

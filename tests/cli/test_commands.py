@@ -13,12 +13,6 @@ from l2pg.cli.bars import Bars
 from l2pg.progress import track, tracking
 
 
-@pytest.fixture
-def here(store, monkeypatch):
-    monkeypatch.setenv("L2PG_STORE", str(store.path))
-    return store
-
-
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(run, command):
     assert f"{command} [OPTIONS]" in run(command, "--help").output
@@ -127,3 +121,47 @@ def test_bars_nest_and_draw_on_standard_error(capsys, monkeypatch):
     printed = capsys.readouterr()
     assert (pairs, printed.out) == ([("x", 1), ("y", 1)], "")
     assert "Outer" in printed.err and "[Inner]" in printed.err
+
+
+def test_a_new_store_is_always_announced_with_its_place(presets, run, tmp_path):
+    path = write_csv("in.csv", *reviews("film", 4))
+    learn = ["learn", path, "--store", "typo", "--json", "--domain"]
+    assert "no store" in run(*learn, "films", "--add", code=2).stderr
+    assert f"Made a new store in {tmp_path / 'typo'}." in run(*learn, "films").stderr
+    assert "new store" not in run(*learn, "books").stderr
+    assert str(tmp_path / "copy") in run("export", "films", "copy", "--store", "typo").stderr
+    assert str(tmp_path / "l2pg-store") in run("init").stdout
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate", "suggest"])
+def test_without_a_domain_it_says_what_answered(presets, store, run, command):
+    arguments = [command, write_csv("in.csv", *reviews("film", 4))]
+    assert "the built-in starter answers" in run(*arguments).stderr
+    arguments += ["--store", store.path]
+    assert "what these domains share (hotels, kettles) answers" in run(*arguments).stderr
+    assert "answers" not in run(*arguments, "--domain", "hotels").stderr
+
+
+@pytest.mark.parametrize("command", ["learn --domain films", "evaluate", "predict", "suggest"])
+def test_a_repeated_label_option_is_refused(run, here, command):
+    arguments = [*command.split(), write_csv("in.csv", *reviews("film", 4))]
+    told = run(*arguments, "--label", "text", "--label", "label", code=2).stderr
+    assert "--label is given 2 times" in told
+
+
+@pytest.mark.parametrize("command", ["init --method l2pg", "init --method lnb", "bench mix16"])
+def test_a_missing_research_extra_gives_the_install_command(run, monkeypatch, tmp_path, command):
+    monkeypatch.setattr("l2pg.errors.find_spec", lambda name: None)
+    assert "pip install '.[research]'" in run(*command.split(), code=2).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_scores_each_domain_and_writes_no_store(presets, run, monkeypatch, tmp_path):
+    samples = {topic: reviews(topic, 45, neutral=True) for topic in ("film", "book")}
+    monkeypatch.setattr("l2pg.learning.demo.demo_domains", lambda: samples)
+    printed = json.loads(run("demo", "--json").stdout)
+    assert printed["mean_after_first"] == printed["domains"]["book"]
+    assert printed["domains"]["book"]["transfer"] > 0.8
+    assert set(printed["domains"]["film"]) == {"alone", "transfer"}
+    assert "model-written" in run("demo").stdout
+    assert list(tmp_path.iterdir()) == []

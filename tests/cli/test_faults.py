@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from support import write_csv
+from support import reviews, write_csv
 
 from l2pg.errors import InputError
 from l2pg.files import cache_folder
@@ -79,3 +79,44 @@ def test_a_signal_leaves_no_draft(store, tmp_path, name, output):
         assert process.wait(60) == -signal.Signals[name]
         assert b"Traceback" not in process.stderr.read()
     assert not list(folder.iterdir())
+
+
+CONFINED = """
+import os, sys
+sys.dont_write_bytecode = True
+sys.modules.update(dict.fromkeys(["torch", "numba", "transformers", "onnxruntime"]))
+
+def confine(event, details):
+    writes = event == "os.mkdir" or event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+    if writes and not isinstance(details[0], int) and details[0] != os.devnull:
+        assert os.path.abspath(details[0]).startswith(os.getcwd()), details[0]
+
+sys.addaudithook(confine)
+from l2pg.cli import app
+for command in sys.argv[1:]:
+    app(command.split(), standalone_mode=False)
+"""
+
+
+def test_the_product_needs_no_pytorch_and_no_writable_install_or_home(tiny, tmp_path):
+    """Permissions would not stop root, so the process watches its own writes."""
+    path = write_csv(tmp_path / "in.csv", *reviews("film", 24))
+    commands = [
+        f"init --no-starter --encoder {os.path.relpath(tiny, tmp_path)}",
+        "learn in.csv --domain films",
+        "learn in.csv --domain films --add",
+        "learn in.csv --domain books",
+        "predict in.csv --domain books --explain -o out.csv",
+        "export books copy",
+        "forget films --yes",
+    ]
+    settings = {"HOME": str(path / "home"), "L2PG_CACHE": str(tmp_path / "cache")}
+    done = subprocess.run(
+        [sys.executable, "-c", CONFINED, *commands],
+        cwd=tmp_path,
+        env=os.environ | settings,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "Forgot 'films'. Rebuilt: books." in done.stdout

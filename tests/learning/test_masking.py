@@ -66,7 +66,7 @@ def test_the_noise_is_bounded_and_no_weight_grows(lenders):
     weights = np.minimum(rows, 1000.0) * likeness
     mask = choose_mask(weights, rows, public, Settings())
     assert 0 <= mask.noise <= Settings().most_noise + 1e-9
-    assert (0 <= mask.weights).all() and (mask.weights <= weights).all()
+    assert (mask.weights >= 0).all() and (mask.weights <= weights).all()
     assert np.array_equal(mask.weights[public], weights[public])
 
 

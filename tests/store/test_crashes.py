@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 from support import files, reviews
@@ -111,3 +112,64 @@ def test_a_missing_file_is_named(store):
     shutil.rmtree(store.path / "tensors")
     with pytest.raises(StoreError, match=r"damaged: .*safetensors is missing"):
         store.predict(["good"], "hotels")
+
+
+def test_a_lost_manifest_is_named_and_no_tensor_is_deleted(store, tiny):
+    (store.path / "store.json").unlink()
+    before = files(store.path)
+    for call in (
+        store.domains,
+        store.tidy,
+        lambda: store.learn("films", *reviews("film", 4)),
+        lambda: store.forget("hotels"),
+        lambda: Store.create(store.path, encoder=tiny, starter=False),
+    ):
+        with pytest.raises(StoreError, match=r"damaged: .*store\.json is missing"):
+            call()
+    assert files(store.path) == before
+
+
+def test_a_killed_first_write_is_no_obstacle(store, tiny):
+    (store.path / "store.json").rename(store.path / "unfinished")
+    assert Store.create(store.path, encoder=tiny, starter=False).domains() == []
+    assert set(files(store.path)) <= {"store.json", "lock"}
+
+
+def parts_of(store, domain, kind):
+    fits = disk.load(store.path).domains[domain].fits.values()
+    return [getattr(fit, kind).path for fit in fits]
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"rot")])
+def test_a_damaged_domain_is_named_and_forgotten_as_a_sound_one_is(staged, tmp_path, damage):
+    sound = Store(shutil.copytree(staged.path, tmp_path / "sound"))
+    for kind in ("contribution", "classifier"):
+        for path in parts_of(staged, "hotels", kind):
+            damage(path)
+    before = files(staged.path)
+    with pytest.raises(StoreError, match=r"belongs to 'hotels'.*l2pg forget"):
+        staged.learn("phones", *reviews("phone", 4))
+    assert files(staged.path) == before
+    assert staged.forget("hotels") == sound.forget("hotels") == ["films"]
+    assert files(staged.path) == files(sound.path)
+
+
+def test_another_domains_damage_keeps_no_client_in_the_store(staged, run):
+    path = parts_of(staged, "films", "contribution")[0]
+    data, gone = path.read_bytes(), parts_of(staged, "films", "classifier")
+    path.write_bytes(b"rot")
+    told = run("forget", "hotels", "--yes", "--store", staged.path).stderr
+    assert "will do without them: films" in told
+    assert "hotels" not in (staged.path / "store.json").read_text()
+    assert not any(each.exists() for each in gone)
+    path.write_bytes(data)
+    assert staged.predict(["great lovely film"], "films")[0].label == "positive"
+
+
+def test_a_store_that_may_not_be_read_is_one_message(store, run, monkeypatch):
+    def denied(path):
+        raise PermissionError(13, "Permission denied", path)
+
+    monkeypatch.setattr(Path, "read_bytes", denied)  # Permissions would not stop root.
+    told = run("domains", "--store", store.path, code=2).stderr
+    assert told == f"Error: Cannot read the store in {store.path}: Permission denied.\n"

@@ -1,10 +1,13 @@
 import pickle
+import random
+import shutil
 from functools import partial
 
 import numpy as np
 import pandas
 import polars
 import pytest
+from stages import mixed_reviews
 from support import files, reviews
 
 from l2pg import Store
@@ -65,6 +68,8 @@ def test_columns_of_any_library_learn_the_same(store, column):
     [
         ("films", ["positive", "positive"], {}, "at least two classes"),
         ("hotels", [1, 0], {}, "already has a domain"),
+        ("Hotels", [1, 0], {}, "'hotels', which differs from 'Hotels' only in case or spacing"),
+        ("ho tels", [1, 0], {}, "only in case or spacing"),
         ("films", [1, 0], {"add": True}, "no domain 'films'"),
         ("films", [1, 0], {"replace": True}, "no domain 'films'"),
         ("hotels", ["pos", "neg"], {"add": True, "replace": True}, "not both"),
@@ -152,3 +157,16 @@ def test_a_predictor_survives_pickling(store):
     copy = pickle.loads(pickle.dumps(predictor))
     assert copy.predict(["so poor"]) == predictor.predict(["so poor"])
     assert copy.fingerprint() == predictor.fingerprint() != store.predictor("hotels").fingerprint()
+
+
+def test_the_order_of_the_rows_changes_nothing(staged, tmp_path):
+    twin, doubted = Store(shutil.copytree(staged.path, tmp_path / "twin")), []
+    for seed, store in enumerate((staged, twin)):
+        for add in (False, True):
+            texts, labels = mixed_reviews("phone", 24, seed=add)
+            rows = [*zip(texts, labels, strict=True), (texts[0], "positive")]
+            random.Random(seed).shuffle(rows)
+            report = store.learn("phones", *zip(*rows, strict=True), add=add)
+            doubted.append([rows[row] for row in report.doubted_rows])
+    assert files(staged.path) == files(twin.path)
+    assert doubted[:2] == doubted[2:]

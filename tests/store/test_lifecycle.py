@@ -5,7 +5,7 @@ import pytest
 from support import files, reviews
 
 from l2pg import Store
-from l2pg.errors import InputError, StoreError
+from l2pg.errors import StoreError
 from l2pg.learning.suggestion import pick
 
 FLIP = {"positive": "negative", "negative": "positive"}
@@ -37,17 +37,6 @@ def test_wrong_labels_are_listed_but_not_stored(store):
     doubted = store.learn("films", texts, labels).doubted_rows
     assert doubted and set(doubted) <= set(wrong)
     assert b"doubted" not in files(store.path)["store.json"]
-
-
-@pytest.mark.parametrize("options", [{}, {"add": True}, {"replace": True}])
-def test_swapped_labels_stop_until_confirmed(store, options):
-    name = "kettles" if options else "films"
-    texts, labels = reviews("kettle", 60)
-    swapped, before = [FLIP[label] for label in labels], files(store.path)
-    with pytest.raises(InputError, match="trust_labels=True"):
-        store.learn(name, texts, swapped, **options)
-    assert files(store.path) == before
-    assert store.learn(name, texts, swapped, trust_labels=True, **options).rows == 60
 
 
 def test_corrections_take_and_the_rest_holds(store):

@@ -9,7 +9,7 @@ import typer
 
 from l2pg.encoders import EncoderSpec, download_megabytes
 from l2pg.errors import InputError
-from l2pg.models.cascade import Effort
+from l2pg.models.cascade import DISTILLED, Effort
 from l2pg.store import Store
 
 DEFAULT_STORE = Path("l2pg-store")
@@ -84,6 +84,9 @@ def confirm_removal(store: Store, name: str, yes: bool) -> None:
     notice(f"This removes all that '{name}' has taught the store, and cannot be undone.")
     if rebuilt:
         notice(f"It lent to these domains, whose predictions will change: {', '.join(rebuilt)}.")
+    distilled = {each.name for each in store.domains() if DISTILLED in each.stages[:-1]}
+    if slower := [other for other in rebuilt if other in distilled]:
+        notice(f"These will be slower until they are distilled again: {', '.join(slower)}.")
     confirm(yes)
 
 
@@ -101,6 +104,10 @@ def announce_download(encoder: EncoderSpec) -> bool:
     if megabytes := download_megabytes(encoder):
         notice(f"This downloads {encoder.model}, about {megabytes:,} MB, once.")
     return bool(megabytes)
+
+
+def name_encoders(names: Sequence[str]) -> str:
+    return f"encoder{'s' * (len(names) > 1)} {', '.join(names)}"
 
 
 def notice(message: str) -> None:

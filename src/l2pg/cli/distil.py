@@ -53,5 +53,7 @@ def distil(
         typer.echo()
     if report.kept:
         typer.echo(f"'{domain}' now has a fast first stage, trained on {report.rows:,} texts.")
-    else:
+    elif report.efforts:
         typer.echo(f"A stage from these {report.rows:,} texts would not pay. Nothing was changed.")
+    else:
+        typer.echo(f"These {report.rows:,} texts are too few. Nothing was changed.")

@@ -4,7 +4,15 @@ from dataclasses import asdict
 
 import typer
 
-from l2pg.cli.common import JsonOption, StoreOption, emit_json, emit_table, open_store, percent
+from l2pg.cli.common import (
+    JsonOption,
+    StoreOption,
+    emit_json,
+    emit_table,
+    name_encoders,
+    open_store,
+    percent,
+)
 from l2pg.learning.pipeline import DomainInfo
 
 
@@ -17,7 +25,7 @@ def domains(store: StoreOption = None, as_json: JsonOption = False) -> None:
         about = {"method": method, "encoder": encoders[0], "encoders": encoders}
         emit_json(about | {"domains": list(map(asdict, found))})
         return
-    typer.echo(f"Method {method}, encoder {' then '.join(encoders)}.\n")
+    typer.echo(f"Method {method}, {name_encoders(encoders)}.\n")
     header = ["Domain", "Labels", "Classes", "Lenders", "Alone (95%)", "Transfer (95%)", "Notes"]
     emit_table(header, (_row(domain, encoders) for domain in found))
 
@@ -26,7 +34,7 @@ def _row(domain: DomainInfo, encoders: list[str]) -> list[str]:
     scores, labels = domain.scores, sum(domain.labels.values())
     notes = ["private"] * domain.private + ["rebuilt"] * domain.rebuilt
     if list(domain.stages) != encoders:
-        notes.append(" then ".join(domain.stages))
+        notes.append(f"stages: {' + '.join(domain.stages)}")
     if "alone" in scores and scores["labels"] != labels:
         notes.append(f"scored at {scores['labels']:,} labels")
     return [

@@ -13,9 +13,11 @@ from l2pg.cli.common import (
     announce_download,
     confirm,
     emit_json,
+    name_encoders,
 )
 from l2pg.encoders import PRESETS
 from l2pg.learning.knowledge import DEFAULT_METHOD
+from l2pg.learning.learner import load_learner
 from l2pg.store import Store
 
 _METHOD = (
@@ -37,7 +39,8 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Make a store with another method or encoder. `learn` makes a default one by itself."""
-    if encoder in PRESETS and announce_download(PRESETS[encoder]):
+    wanted = load_learner(method).encoders(PRESETS[encoder]) if encoder in PRESETS else []
+    if sum(map(announce_download, wanted)):
         confirm(yes or not sys.stdin.isatty())  # A script has nobody to ask.
     made = Store.create(store or DEFAULT_STORE, method=method, encoder=encoder, starter=starter)
     encoders = [each.name for each in made.encoders]
@@ -53,6 +56,4 @@ def init(
             }
         )
     else:
-        typer.echo(
-            f"Made a store in {made.path}: method {method}, encoder {' then '.join(encoders)}."
-        )
+        typer.echo(f"Made a store in {made.path}: method {method}, {name_encoders(encoders)}.")

@@ -113,8 +113,11 @@ def _show(report: LearnReport) -> None:
                 for case in cases
             ],
         )
-        typer.echo()
-    typer.echo(_VERDICTS[scores["verdict"]])
+        typer.echo(f"\n{_VERDICTS[scores['verdict']]}")
+    else:
+        typer.echo(
+            "The rows are too few to hold some out. To score the domain, use `l2pg evaluate`."
+        )
     if doubted := report.doubted_rows:
         more = len(doubted) - _DOUBTED_SHOWN
         numbers = ", ".join(map(str, doubted[:_DOUBTED_SHOWN]))

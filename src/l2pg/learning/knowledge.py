@@ -142,7 +142,9 @@ class Knowledge:
             first = stages[0]
             model = EmbeddingCNN(dict(distilled.weights), first.encoder)
             classifier = replace(first.classifier, model=model, temperature=distilled.temperature)
-            stages.insert(0, Stage(DISTILLED, first.encoder, classifier, distilled.sure))
+            stages.insert(
+                0, replace(first, name=DISTILLED, classifier=classifier, sure=distilled.sure)
+            )
         return Cascade(tuple(stages))
 
     def lenders(self, borrower: str | None = None) -> dict[str, Domain]:

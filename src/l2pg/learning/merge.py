@@ -61,8 +61,10 @@ class Merge:
         return self.with_general(learned, encoder)
 
     def alone(self, learned: Knowledge, encoder: str, task: Task) -> Fit | None:
+        """Without the fit's temperature, which saw the lenders: these scores outlive them."""
         fit = learned.domains[task.name].fits[encoder]
-        return replace(fit, classifier=fit.contribution) if fit.contribution else None
+        own = Fit(fit.counts, fit.contribution, fit.contribution, self.settings.temperature)
+        return own if fit.contribution else None
 
     def forget(self, knowledge: Knowledge, name: str) -> Knowledge:
         """Rebuild each borrower from the contributions that remain, its own included."""

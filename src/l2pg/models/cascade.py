@@ -11,6 +11,7 @@ from l2pg.data.labels import LabelSet
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.models.classifier import Classifier
+from l2pg.models.cnn import EmbeddingCNN
 
 Effort = Literal["low", "normal", "high"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
@@ -31,6 +32,11 @@ class Stage:
     classifier: Classifier
     sure: Mapping[Effort, float] = field(default_factory=dict)
     fallback: bool = False
+
+    @property
+    def distilled(self) -> bool:
+        """Not by its name, since an encoder's folder may be called anything."""
+        return isinstance(self.classifier.model, EmbeddingCNN)
 
 
 class Answers(NamedTuple):

@@ -14,7 +14,7 @@ from l2pg.data.rows import as_texts
 from l2pg.encoders import MAX_TOKENS, RECIPE, Encoder, EncoderSpec, load_encoder
 from l2pg.encoders.batching import Runner, TokenIds, chunks_of, read_texts, run_windows, split_texts
 from l2pg.errors import option
-from l2pg.models.cascade import DISTILLED, UNREAD, Cascade, Effort, Stage, check_effort
+from l2pg.models.cascade import UNREAD, Cascade, Effort, Stage, check_effort
 from l2pg.models.classifier import Reading
 from l2pg.models.explanation import Phrase, deciding_phrases
 from l2pg.parallel import single_threaded_blas
@@ -63,7 +63,7 @@ class Predictor:
         return self.cascade.classes
 
     def undistilled(self) -> "Predictor":
-        stages = tuple(stage for stage in self.cascade.stages if stage.name != DISTILLED)
+        stages = tuple(stage for stage in self.cascade.stages if not stage.distilled)
         return Predictor(Cascade(stages), self.device)
 
     def predict(
@@ -166,7 +166,7 @@ class Predictor:
 
     def _encoder(self, stage: Stage) -> Encoder:
         encoder = load_encoder(stage.encoder, self.device)
-        return TokenIds(encoder) if stage.name == DISTILLED else encoder
+        return TokenIds(encoder) if stage.distilled else encoder
 
     def _columns(self) -> dict[str, int]:
         return {name: self.cascade.label_set.index(name) for name in self.classes}
