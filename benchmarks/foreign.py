@@ -1,4 +1,4 @@
-"""How often `is_foreign` catches other languages, how often it flags English, and what it costs.
+"""How often `is_foreign` catches other languages, and how often it flags English.
 
     python benchmarks/foreign.py SENTENCES10_FOLDER MIX16_FOLDER EXPORT.csv ...
 
@@ -9,7 +9,7 @@ rows are used if it has any. The foreign texts are the model-written test part o
 import argparse
 from pathlib import Path
 
-from measure import languages, print_result, seconds
+from measure import languages, print_result
 
 from l2pg.bench.data import load_folder
 from l2pg.data.language import is_foreign
@@ -26,12 +26,7 @@ def words_in(text: str, language: str) -> float:
 
 def measure(texts: list[str]) -> dict[str, float]:
     flagged = sum(map(is_foreign, texts))
-    return {
-        "texts": len(texts),
-        "flagged": flagged,
-        "percent": 100 * flagged / len(texts),
-        "microseconds_each": 1e6 * seconds(lambda: list(map(is_foreign, texts))) / len(texts),
-    }
+    return {"texts": len(texts), "flagged": flagged, "percent": 100 * flagged / len(texts)}
 
 
 def foreign_groups() -> dict[str, list[str]]:
@@ -57,7 +52,6 @@ if __name__ == "__main__":
     paths = parser.parse_args().english
     print_result(
         {
-            "load_seconds": seconds(lambda: is_foreign("Pésimo servicio")),
             "foreign": {name: measure(texts) for name, texts in foreign_groups().items()},
             "english": {path.name: measure(english_texts(path)) for path in paths},
         }

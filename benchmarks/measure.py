@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,9 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def run_process(command: Sequence[object], given: str = "") -> tuple[float, float]:
+def run_process(
+    command: Sequence[object], given: str = "", environment: Mapping[str, str] | None = None
+) -> tuple[float, float]:
     """A whole process's seconds, and its peak memory in MB."""
     # A child inherits its parent's peak, so a small process stands between them.
     watcher = (
@@ -37,14 +39,16 @@ def run_process(command: Sequence[object], given: str = "") -> tuple[float, floa
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     arguments = [sys.executable, "-S", "-c", watcher, *map(str, command)]
-    done = subprocess.run(arguments, input=given, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        arguments, input=given, env=environment, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         raise RuntimeError(done.stderr)
     elapsed, peak = map(float, done.stdout.split())
     return elapsed, peak / (1024**2 if sys.platform == "darwin" else 1024)
 
 
-def test_texts(folder: Path, count: int) -> list[str]:
+def test_texts(folder: Path, count: int | None = None) -> list[str]:
     """A seeded sample of a benchmark's distinct test texts."""
     domains = load_folder(folder).values()
     texts = sorted({text for data in domains if data.test for text in data.test.texts})
@@ -80,10 +84,15 @@ def languages(part: str) -> dict[str, Rows]:
     return {language: as_rows(sample) for language, sample in found.items()}
 
 
-def print_result(result: dict[str, Any]) -> None:
+def stamped(result: dict[str, Any]) -> str:
+    """As JSON, with where it was measured."""
     machine = {"commit": current_commit(), "machine": platform.machine(), "cores": thread_count()}
     rounded = json.loads(json.dumps(result), parse_float=lambda text: round(float(text), 3))
-    print(json.dumps(machine | rounded, indent=1))
+    return json.dumps(machine | rounded, indent=1)
+
+
+def print_result(result: dict[str, Any]) -> None:
+    print(stamped(result))
 
 
 def write_csv(path: Path, texts: Sequence[str], labels: Sequence[str] | None = None) -> Path:
