@@ -1,4 +1,4 @@
-"""The tables and the two charts of `peers.py`."""
+"""The tables and the chart of `peers.py`."""
 
 from pathlib import Path
 from statistics import mean
@@ -11,8 +11,6 @@ from l2pg.bench.report import markdown
 
 AMOUNTS = ("0", "30", "100", "all")
 COSTS = {
-    "sentences_per_second": "Sentences a second",
-    "reviews_per_second": "Reviews a second",
     "start_seconds": "Start-up (s)",
     "predict_megabytes": "Peak memory (MB)",
 }
@@ -55,23 +53,14 @@ def write_peer_report(runs: list[dict[str, Any]], out: Path) -> None:
     body = "\n\n".join(f"## {title}\n\n{table}" for title, table in sections.items())
     (out / "report.md").write_text(f"# Peers\n\nWritten by `benchmarks/peers.py`.\n\n{body}\n")
 
-    figures = [Figure(figsize=(5.6, 3.6), layout="constrained") for _ in range(2)]
-    by_amount, by_speed = (figure.subplots() for figure in figures)
+    figure = Figure(figsize=(5.6, 3.6), layout="constrained")
+    axes = figure.subplots()
     for peer in peers:
         found = (value(peer, "accuracy", n, domains) for n in AMOUNTS)
         points = {i: accuracy for i, accuracy in enumerate(found) if accuracy}
-        (line,) = by_amount.plot(list(points), list(points.values()), marker="o", label=peer)
-        if not (speed := value(peer, "sentences_per_second", None, first)):
-            continue
-        accuracy = points.get(1) or points[0]
-        by_speed.plot(speed, accuracy, marker="o", color=line.get_color(), label=peer, linestyle="")
-    by_amount.set_xticks(range(len(AMOUNTS)), AMOUNTS)
-    by_amount.set(xlabel="Labels in the new domain", ylabel="Accuracy (%), three classes")
-    by_amount.legend(frameon=False, fontsize="small")
-    by_speed.set(
-        xscale="log", xlabel="Sentences a second", ylabel="Accuracy (%) with up to 30 labels"
-    )
-    by_speed.legend(frameon=False, fontsize="small", loc="upper right")
-    for figure, name in zip(figures, ("labels.svg", "speed.svg"), strict=True):
-        figure.axes[0].grid(alpha=0.3)
-        save_figure(figure, out / name)
+        axes.plot(list(points), list(points.values()), marker="o", label=peer)
+    axes.set_xticks(range(len(AMOUNTS)), AMOUNTS)
+    axes.set(xlabel="Labels in the new domain", ylabel="Accuracy (%), three classes")
+    axes.legend(frameon=False, fontsize="small")
+    axes.grid(alpha=0.3)
+    save_figure(figure, out / "labels.svg")

@@ -1,51 +1,67 @@
 """Each peer as its own documentation recommends it. `peers.py` runs them, one process a call.
 
-python benchmarks/peer_models.py PEER learn|predict FILE.json MODEL_FOLDER
+python benchmarks/peer_models.py CLASS learn|predict FILE.json MODEL_FOLDER SETTINGS_AS_JSON
 """
 
 import json
 import re
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from peer_exports import ENCODER, load_int8
+
 Predict = Callable[[list[str]], list[str]]
-ENCODER = "intfloat/e5-small-v2"
 
 
+def prompts(texts: list[str]) -> list[str]:
+    return [f"query: {text}" for text in texts]
+
+
+@dataclass(frozen=True)
 class L2PG:
     """The folder holds a store already. Learning is timed through the `l2pg learn` command."""
+
+    domain: str | None = None
+    effort: str | None = None  # Older installs have none.
+    starter: bool = False  # In place of the folder.
 
     def load(self, folder: Path) -> Predict:
         from l2pg import Store
 
-        store = Store(folder)
-        predictor = store.predictor("new" if store.domains()[-1].name == "new" else None)
-        return lambda texts: [str(each.label) for each in predictor.predict(texts)]
+        predictor = (Store.starter() if self.starter else Store(folder)).predictor(self.domain)
+        options: dict[str, Any] = {"effort": self.effort} if self.effort else {}
+        return lambda texts: [str(each.label) for each in predictor.predict(texts, **options)]
 
 
+@dataclass(frozen=True)
 class SetFit:
     """Our default encoder, whole, with SetFit's default training.
 
     Its pairs grow with the square of the labels, so past 30 labels it gets 100 steps.
+    Without `tuned` it fits only its head, and is as fast to run.
     """
+
+    tuned: bool = True
 
     def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
         from datasets import Dataset
         from setfit import SetFitModel, Trainer, TrainingArguments
 
         model = SetFitModel.from_pretrained(ENCODER, device="cpu")
-        rows = Dataset.from_dict({"text": self._prompts(texts), "label": labels})
+        rows = Dataset.from_dict({"text": prompts(texts), "label": labels})
         arguments = TrainingArguments(
             output_dir=str(folder / "log"),
             save_strategy="no",
             report_to="none",
             max_steps=100 if len(texts) > 30 else -1,
         )
-        Trainer(model=model, args=arguments, train_dataset=rows).train()
+        if self.tuned:
+            Trainer(model=model, args=arguments, train_dataset=rows).train()
+        else:
+            model.fit(prompts(texts), labels, num_epochs=1)
         model.save_pretrained(folder)
 
     def load(self, folder: Path) -> Predict:
@@ -55,12 +71,9 @@ class SetFit:
 
         def predict(texts: list[str]) -> list[str]:
             long = sum(map(len, texts)) > 300 * len(texts)  # Those run faster in small batches.
-            return list(model.predict(self._prompts(texts), batch_size=8 if long else 32))
+            return list(model.predict(prompts(texts), batch_size=8 if long else 32))
 
         return predict
-
-    def _prompts(self, texts: list[str]) -> list[str]:
-        return [f"query: {text}" for text in texts]
 
 
 @dataclass(frozen=True)
@@ -133,6 +146,67 @@ class Tfidf:
         return lambda texts: list(model.predict(texts))
 
 
+@dataclass(frozen=True)
+class Int8:
+    """Logistic regression on all of our default encoder, run by sentence-transformers in int8.
+
+    `export` is a folder that `export_int8` filled. The library batches texts by their characters;
+    `by_tokens` counts their tokens first, which leaves less padding.
+    """
+
+    export: str
+    c: float = 1
+    batch_size: int = 8
+    by_tokens: bool = True
+
+    def encode(self, texts: list[str]) -> Any:
+        import numpy as np
+
+        model, texts = load_int8(self.export), prompts(texts)
+        if not self.by_tokens:
+            return model.encode(texts, batch_size=self.batch_size)
+        order = np.argsort(list(map(len, model.tokenizer(texts, truncation=True)["input_ids"])))
+        batches = np.split(order, range(self.batch_size, len(order), self.batch_size))
+        vectors = [model.encode([texts[i] for i in rows], batch_size=len(rows)) for rows in batches]
+        return np.concatenate(vectors)[np.argsort(order)]
+
+    def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
+        import joblib
+        from sklearn.linear_model import LogisticRegression
+
+        head = LogisticRegression(C=self.c, max_iter=1000)
+        joblib.dump(head.fit(self.encode(texts), labels), folder / "m")
+
+    def load(self, folder: Path) -> Predict:
+        import joblib
+
+        head = joblib.load(folder / "m")
+        return lambda texts: list(head.predict(self.encode(texts)))
+
+
+@dataclass(frozen=True)
+class Model2Vec:
+    """Its own classifier, which also tunes the vectors. `export_static` filled `export`."""
+
+    export: str
+    rate: float = 1e-3
+    batch_size: int | None = None
+
+    def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
+        from model2vec.train import StaticModelForClassification
+
+        model = StaticModelForClassification.from_pretrained(self.export)
+        model.fit(texts, labels, self.rate, self.batch_size, device="cpu")
+        model.to_pipeline().save_pretrained(str(folder))
+
+    def load(self, folder: Path) -> Predict:
+        from model2vec.inference import StaticModelPipeline
+
+        model = StaticModelPipeline.from_pretrained(folder)
+        return lambda texts: list(model.predict(texts))
+
+
+@dataclass(frozen=True)
 class Pipeline:
     """Transformers' default sentiment model. It takes no labels, and has no neutral class."""
 
@@ -144,31 +218,14 @@ class Pipeline:
         return lambda texts: [found["label"].lower() for found in model(texts, truncation=True)]
 
 
-PEERS: dict[str, Any] = {
-    "l2pg": L2PG(),
-    "l2pg, new store": L2PG(),
-    "SetFit": SetFit(),
-    "fastText": FastText(),
-    "TF-IDF": Tfidf(),
-    "Transformers pipeline": Pipeline(),
+KINDS: dict[str, Any] = {
+    kind.__name__: kind for kind in (L2PG, SetFit, FastText, Tfidf, Int8, Model2Vec, Pipeline)
 }
 
 if __name__ == "__main__":
-    peer, action, path, folder = (
-        PEERS[sys.argv[1]],
-        sys.argv[2],
-        Path(sys.argv[3]),
-        Path(sys.argv[4]),
-    )
-    rows = json.loads(path.read_text())
+    name, action, path, folder, settings = sys.argv[1:]
+    peer, rows = KINDS[name](**json.loads(settings)), json.loads(Path(path).read_text())
     if action == "learn":
-        peer.learn(rows["texts"], rows["labels"], folder)
+        peer.learn(rows["texts"], rows["labels"], Path(folder))
     else:
-        predict, answers = peer.load(folder), {}
-        predict(["It works well."])
-        if "reviews" in rows:  # This run is timed, so let lazily loaded parts load first.
-            predict(rows["sentences"][:100])
-        for name, texts in rows.items():
-            start = time.perf_counter()
-            answers[name] = {"labels": predict(texts), "seconds": time.perf_counter() - start}
-        path.with_suffix(".out").write_text(json.dumps(answers))
+        Path(path).with_suffix(".out").write_text(json.dumps(peer.load(Path(folder))(rows)))

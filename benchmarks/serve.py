@@ -9,20 +9,17 @@ requests made beforehand. The exit status is 1 if any answer is missing or diffe
 import argparse
 import asyncio
 import json
-import os
 import random
-import re
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
+from processes import Install
 
 from l2pg import L2PGError, Store
 from l2pg.parallel import thread_count
@@ -54,22 +51,6 @@ def read_texts(source: Path, count: int) -> list[str]:
     if len(texts) < count:
         sys.exit(f"This needs {count:,} distinct texts, and {source} has {len(texts):,}.")
     return random.Random(0).sample(texts, count)
-
-
-@contextmanager
-def serving(store: Path) -> Iterator[tuple[int, psutil.Process]]:
-    command = [sys.executable, "-m", "l2pg", "serve", "--store", str(store), "--port", "0"]
-    environment = {**os.environ, "L2PG_TOKEN": ""}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stderr
-            line = process.stderr.readline()
-            found = re.search(r"http://127\.0\.0\.1:(\d+)", line)
-            if not found:
-                sys.exit(f"The server did not start: {line}")
-            yield int(found[1]), psutil.Process(process.pid)
-        finally:
-            process.terminate()
 
 
 def as_request(text: str, domain: str) -> bytes:
@@ -119,7 +100,8 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     library_rate = options.requests / (time.perf_counter() - started)
     library_cpu_seconds = time.process_time() - cpu_before
 
-    with serving(options.store) as (port, server):
+    with Install.this().server(options.store) as (port, pid):
+        server = psutil.Process(pid)
         asyncio.run(load(port, server, requests[:WARM_UP], options.clients, options.timeout))
         run = asyncio.run(load(port, server, requests[WARM_UP:], options.clients, options.timeout))
     if not run.megabytes:
