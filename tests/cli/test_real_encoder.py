@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import re
 import shlex
 import shutil
@@ -13,7 +14,8 @@ from support import write_csv
 
 from l2pg import Store
 from l2pg.encoders import _load
-from l2pg.errors import StoreError
+from l2pg.errors import InputError, StoreError
+from l2pg.tables import read_labelled
 
 ROOT = Path(__file__).parents[2]
 
@@ -75,3 +77,19 @@ def test_real_reviews_from_end_to_end(run, shared_data):
     )
     assert json.loads(scores.stdout)["rows"] == 1000
     assert json.loads(scores.stdout)["accuracy"] > 0.85
+
+
+def test_real_labels_stop_when_spoiled_or_renumbered_and_corrections_pass(tmp_path, shared_data):
+    rows = read_labelled(shared_data / "sentences10/restaurant.train.tsv")
+    pairs = random.Random(0).sample(list(zip(rows.texts, rows.labels, strict=True)), 450)
+    texts, labels = zip(*pairs, strict=True)
+    store = Store(tmp_path / "store")
+    numbers = list(map(["neutral", "positive", "negative"].index, labels[:150]))
+    with pytest.raises(InputError, match="0=neutral,1=positive,2=negative"):
+        store.learn("cafes", texts[:150], numbers)
+    store.learn("cafes", texts[:200], labels[:200])
+    with pytest.raises(InputError, match="filled down"):
+        store.learn("cafes", texts[200:230], ["neutral"] * 30, add=True)
+    mistakes = store.evaluate(texts[200:], labels[200:], "cafes").mistakes
+    corrections = [each.text for each in mistakes], [each.label for each in mistakes]
+    assert store.learn("cafes", *corrections, add=True).rows > 20

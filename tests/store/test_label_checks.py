@@ -2,8 +2,10 @@
 
 import json
 import re
+from contextlib import nullcontext
 from itertools import permutations
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -11,7 +13,9 @@ from stages import doubtful
 from support import files, reviews, write_csv
 
 from l2pg.data.labels import SENTIMENT
+from l2pg.data.rows import Labelled
 from l2pg.errors import InputError
+from l2pg.learning.checks import Hearing
 
 FLIP = {"positive": "negative", "negative": "positive"}
 
@@ -89,6 +93,23 @@ def test_an_addition_with_one_label_filled_down_stops_until_confirmed(here, run,
     assert re.search("filled down.*--trust-labels", run(*arguments, code=2).stderr)
     assert files(here.path) == before
     assert "Learned 30 rows" in run(*arguments, "--trust-labels").stdout
+
+
+@pytest.mark.parametrize(
+    ("agreeing", "chance", "counts", "stops"),
+    [
+        (6, 0.08, (1, 1, 1), True),  # As mixed rows would be, for a domain that is seldom sure.
+        (0, 0.08, (1, 1, 1), False),  # Corrections.
+        (18, 0.08, (1, 1, 1), False),  # Rows of that class.
+        (6, 0.2, (1, 1, 1), False),  # Near misses.
+        (6, 0.08, (9, 1, 9), False),  # A rare class, which the domain often misses.
+    ],
+)
+def test_one_label_stops_if_it_agrees_only_by_chance(agreeing, chance, counts, stops):
+    chances = [[0.1, 0.8, 0.1]] * agreeing + [[0.05, chance, 0.95 - chance]] * (30 - agreeing)
+    hearing = Hearing(Labelled(), SENTIMENT, np.ones(30, int), np.array(chances))
+    with pytest.raises(InputError, match="filled down") if stops else nullcontext():
+        hearing.check_addition(counts)
 
 
 def test_a_new_class_is_checked_too_when_it_is_added(store):

@@ -170,3 +170,13 @@ def test_the_order_of_the_rows_changes_nothing(staged, tmp_path):
             doubted.append([rows[row] for row in report.doubted_rows])
     assert files(staged.path) == files(twin.path)
     assert doubted[:2] == doubted[2:]
+
+
+def test_a_text_of_too_many_tokens_is_noted_and_spares_the_others(store):
+    (texts, labels), flood = reviews("film", 4), "👍" * 999_999
+    unread, *others = store.predict([flood, *texts], "hotels")
+    assert (unread.label, unread.note) == (None, "over 300,000 tokens")
+    assert others == store.predict(texts, "hotels")
+    report = store.learn("films", [flood, *texts], ["positive", *labels])
+    assert (report.rows, report.unread) == (4, 1)
+    assert "Shorten or split them" in report.notices[-1]

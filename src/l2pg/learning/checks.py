@@ -3,7 +3,7 @@
 The numbers were chosen by simulation on development rows of Sentences-10 and Mix-16.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -24,10 +24,15 @@ _LEAST_GAIN = 0.2  # From another order, for each class that it moves.
 # Real mistakes seldom exceed these on average. Real neutrals often look like clear opinions.
 _MISTAKE, _NEUTRAL_MISTAKE = 1.8, 2.7
 _SLACK = 0.8  # Allowed beyond those, times the root of the number of rows.
+# Rows of one true class seldom average more than this, plus a part of how rare the class is.
+_ONE_CLASS, _ONE_NEUTRAL_CLASS, _RARITY = 0.1, 0.5, 0.6
+_RAREST = 0.07
+_USUAL_MISTAKE = 1.4
 
 _STANDARD_ERRORS = 2.0
 _FEW_CORRECTIONS = 7  # So many may all be of the most confident mistakes.
 _LEAST_AGREEMENT = 0.25  # A file that agrees less than this may be one of corrections.
+_CHANCE_AGREEMENT = 0.1  # One label on mixed rows is right at least so often.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +63,17 @@ class Hearing:
             f"mean. If they were read rightly, confirm them with {option('trust_labels', True)}."
         )
 
-    def check_addition(self) -> None:
-        """Corrections contradict their domain by nature, but mostly where it was unsure."""
+    def check_addition(self, counts: Sequence[int]) -> None:
+        """Corrections contradict their domain by nature, but mostly where it was unsure.
+
+        `counts` are the domain's labels so far, by class.
+        """
         margins = -self._support(self.labels)
         against = margins > 0
         neutral = np.array(self.label_set)[self.labels] == NEUTRAL
         excess = (margins - np.where(neutral, _NEUTRAL_MISTAKE, _MISTAKE))[against].sum()
-        spoiled = (
-            against.sum() > _FEW_CORRECTIONS and excess > _SLACK * max(len(against), 30) ** 0.5
+        spoiled = against.sum() > _FEW_CORRECTIONS and (
+            excess > _SLACK * max(len(against), 30) ** 0.5 or self._filled_down(margins, counts)
         )
         if len(set(self.labels)) > 1 and (spoiled or 1 - against.mean() >= _LEAST_AGREEMENT):
             self.check_order()
@@ -77,6 +85,17 @@ class Hearing:
                 f"on its own. If the labels are right, confirm them with "
                 f"{option('trust_labels', True)}."
             )
+
+    def _filled_down(self, margins: Array, counts: Sequence[int]) -> bool:
+        """One label on mixed rows agrees more often than corrections, and less than its class."""
+        label, against = self.labels[0], margins > 0
+        if (self.labels != label).any() or 1 - against.mean() < _CHANCE_AGREEMENT:
+            return False
+        rarity = -np.log(max(counts[label] / sum(counts), _RAREST))
+        usual = _ONE_NEUTRAL_CLASS if self.label_set[label] == NEUTRAL else _ONE_CLASS
+        return bool(
+            margins.mean() > usual + _RARITY * rarity and margins[against].mean() > _USUAL_MISTAKE
+        )
 
     def _support(self, labels: Array) -> Array:
         """How far each label lies below the likeliest class: zero or less."""

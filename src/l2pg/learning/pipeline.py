@@ -189,9 +189,13 @@ def _check_labels(knowledge: Knowledge, lesson: Lesson, request: Request) -> Non
     judged = chances.any(axis=1)
     if request.add:
         judged &= np.take(judge.counts, sample.labels) > 0
-    if judged.any():
-        hearing = Hearing(request.rows, sample.label_set, sample.labels[judged], chances[judged])
-        (hearing.check_addition if request.add else hearing.check_order)()
+    if not judged.any():
+        return
+    hearing = Hearing(request.rows, sample.label_set, sample.labels[judged], chances[judged])
+    if request.add:
+        hearing.check_addition(knowledge.domains[lesson.name].counts)
+    else:
+        hearing.check_order()
 
 
 def _held_out_rows(scores: Any) -> int:

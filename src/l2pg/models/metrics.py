@@ -51,7 +51,7 @@ class Scores:
         """Wilson's 95% interval."""
         n, p = self.rows, self.accuracy
         middle, margin = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
-        return (middle - margin) / (1 + _Z**2 / n), (middle + margin) / (1 + _Z**2 / n)
+        return max(middle - margin, 0) / (1 + _Z**2 / n), (middle + margin) / (1 + _Z**2 / n)
 
     @property
     def per_class(self) -> dict[str, dict[str, float]]:
