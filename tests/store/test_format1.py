@@ -20,7 +20,7 @@ from support import files, reviews
 
 import l2pg
 from l2pg import Store
-from l2pg.errors import StoreError
+from l2pg.errors import InputError, StoreError
 from l2pg.learning.settings import derive_seed
 from l2pg.methods import METHODS
 from l2pg.models.cnn import random_body, random_head
@@ -152,6 +152,23 @@ def test_forgetting_as_the_first_write_leaves_no_trace(released, name):
         other for other in ("hotels", "secret") if answers(store, said, other) != before[other]
     ]
     assert changed == borrowers
+
+
+def test_an_upgrade_as_the_first_write_changes_no_clients_answers(released, presets):
+    store, said = released("l2pg-merge")
+    before = {name: answers(store, said, name) for name in ("kettles", "hotels", "secret")}
+    store.upgrade("accurate")
+    assert (version(store), store.domains()[0].stages[1:]) == (2, ("accurate",))
+    assert {name: answers(store, said, name) for name in before} == before
+
+
+def test_another_method_has_no_stages(released):
+    store, said = released("lnb")
+    with pytest.raises(InputError, match="can have several encoders"):
+        store.upgrade("accurate")
+    with pytest.raises(InputError, match="can be distilled"):
+        store.distil(said["texts"], "kettles")
+    assert version(store) == 1
 
 
 @pytest.mark.parametrize("name", ["l2pg-merge-export", "lnb-export"])

@@ -6,7 +6,6 @@ import json
 from collections import Counter
 from contextlib import suppress
 from itertools import product
-from pathlib import Path
 
 import pytest
 from table_samples import CASES, HEADER, LABELS, ROWS, TEXTS, as_csv, save
@@ -18,8 +17,6 @@ from l2pg.tables import ReadOptions, check_file, read_labelled
 from l2pg.tables.decoding import decode
 
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
-DATA = Path(__file__).parents[3] / "shared" / "data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
 
 
 def run_check(path, *options):
@@ -81,7 +78,6 @@ def test_an_option_that_is_repeated_is_never_dropped():
     assert "two classes" in result.stderr
 
 
-@needs_data
 @pytest.mark.parametrize(
     ("name", "rows", "positive"),
     [
@@ -91,15 +87,14 @@ def test_an_option_that_is_repeated_is_never_dropped():
         ("reviews.train", 700, 390),
     ],
 )
-def test_public_exports(name, rows, positive):
-    found = read_labelled(DATA / "exports" / name)
+def test_public_exports(shared_data, name, rows, positive):
+    found = read_labelled(shared_data / "exports" / name)
     assert (found.rows, found.class_counts()["positive"]) == (rows, positive)
     assert not any("\ufffd" in text for text in found.texts)
 
 
-@needs_data
-def test_every_mix16_file_matches_a_plain_split():
-    paths = sorted((DATA / "mix16").iterdir())
+def test_every_mix16_file_matches_a_plain_split(shared_data):
+    paths = sorted((shared_data / "mix16").iterdir())
     assert len(paths) == 32
     for path in paths:
         encoding = "cp1252" if path.name.startswith("MR") else "utf-8"

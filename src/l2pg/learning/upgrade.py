@@ -23,7 +23,10 @@ def choose_upgrade(knowledge: Knowledge, name: str) -> EncoderSpec:
     if knowledge.method != DEFAULT_METHOD:
         raise InputError(f"Only a store of the method {DEFAULT_METHOD} can have several encoders.")
     if name in knowledge.tracks:
-        raise InputError(f"The store already has the encoder '{name}'.")
+        raise InputError(
+            f"The store already has the encoder '{name}'. A domain that lacks its stage gets it "
+            f"when it is learned again with {option('replace', True)}."
+        )
     spec = PRESETS[name]
     if not spec.english_only and not all(other.english_only for other in knowledge.encoders):
         raise InputError("This store's encoder is not limited to English, so it reads every row.")
