@@ -7,17 +7,21 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from l2pg.arrays import Array
 from l2pg.encoders import check_device
+from l2pg.errors import require_extra
 from l2pg.learning import changes, pipeline
 from l2pg.learning.knowledge import Knowledge
 from l2pg.models.cascade import Effort
 from l2pg.models.predictor import Predictor, unread_notices
 from l2pg.store import Store, disk
 from l2pg.tables import Labelled, LabelMap, as_labelled
+
+require_extra("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
+from sklearn.utils.validation import check_is_fitted  # noqa: E402
 
 
 class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

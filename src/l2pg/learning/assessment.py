@@ -121,7 +121,7 @@ def fit_temperature(probabilities: Array, targets: Array, current: float) -> flo
         surprise = -np.log(np.maximum(softmax(logits / np.exp(shift)), 1e-12))
         return float((targets * surprise).sum() + shift**2 / (2 * _SPREAD**2))
 
-    # A grid is exact enough, and spares the slow import of SciPy's optimisers.
+    # A grid is exact enough.
     return float(current * np.exp(min(np.arange(-1.5, 4, 0.02), key=loss)))
 
 

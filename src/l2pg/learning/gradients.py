@@ -97,17 +97,14 @@ def add_gradients(
 
 
 def _for_filters(batch: Batch, winners: Array, for_peaks: Array) -> Array:
-    """Each peak's gradient goes only to the window that won its max, so the product is sparse."""
-    from scipy.sparse import csr_array
-
+    """Each peak's gradient goes only to the window that won its max, so few tokens are read."""
     widths = np.repeat(np.arange(len(cnn.WIDTHS)), cnn.WIDTHS)
     offsets = np.concatenate([np.arange(width) for width in cnn.WIDTHS])
-    # A row of the matrix for each position of each filter, with an entry for each text.
+    # A row for each position of each filter, with an entry for each text.
     places = (winners[:, widths] + offsets[:, None]).reshape(len(winners), -1).T
     shares = for_peaks[:, widths].reshape(len(winners), -1).T
-    live = shares != 0  # ReLU silences many.
-    tokens = places[live] if batch.ids is None else batch.ids[places[live]]
-    ends = np.concatenate([[0], np.cumsum(live.sum(axis=1))])
-    spread = csr_array((shares[live], tokens, ends), shape=(len(shares), len(batch.vectors)))
-    gradient: Array = spread @ batch.vectors
+    tokens = places if batch.ids is None else batch.ids[places]
+    # A few rows at a time, so that the gathered vectors stay in the processor's cache.
+    blocks = (slice(row, row + 12) for row in range(0, len(tokens), 12))
+    gradient = np.concatenate([shares[each, None] @ batch.vectors[tokens[each]] for each in blocks])
     return gradient.reshape(sum(cnn.WIDTHS), winners.shape[2], -1)

@@ -11,6 +11,7 @@ from l2pg.models.predictor import Predictor, unread_notices
 from l2pg.progress import track
 
 MAX_CANDIDATES = 20_000  # A seeded sample of this many stands in for a larger file.
+_ROUNDS = 20  # Of k-means.
 
 
 class Suggestions(NamedTuple):
@@ -43,14 +44,31 @@ def suggest(predictor: Predictor, texts: list[str], count: int, any_language: bo
 
 def pick(probabilities: Array, vectors: Array, count: int) -> Array:
     """Cluster the texts whose two likeliest classes are closest, and take one from each centre."""
-    from sklearn.cluster import KMeans
-
     ranked = np.sort(probabilities, axis=1)
     doubtful = np.argsort(ranked[:, -1] - ranked[:, -2], kind="stable")[: 100 + 2 * count]
-    distances = KMeans(count, n_init=1, random_state=0).fit_transform(vectors[doubtful])
     chosen: list[int] = []
-    for cluster in distances.T:
+    for cluster in _distances_from_centres(vectors[doubtful].astype(float), count):
         cluster[chosen] = np.inf
         chosen.append(int(cluster.argmin()))
     picked: Array = doubtful[chosen]
     return picked
+
+
+def _distances_from_centres(points: Array, count: int) -> Array:
+    """k-means, seeded as k-means++. A library for it would add 200 MB to the install."""
+    random, lengths = np.random.default_rng(0), (points**2).sum(axis=1)
+
+    def squared_distances(centres: Array) -> Array:
+        found: Array = (centres**2).sum(axis=1)[:, None] - 2 * centres @ points.T + lengths
+        return found
+
+    centres, nearest = np.empty((count, points.shape[1])), np.full(len(points), 4 * lengths.max())
+    for i in range(count):
+        odds = np.maximum(nearest, 1e-12)
+        centres[i] = points[random.choice(len(points), p=odds / odds.sum())]
+        nearest = np.minimum(nearest, squared_distances(centres[i, None])[0])
+    for _ in range(_ROUNDS):
+        clusters = squared_distances(centres).argmin(axis=0)
+        for i in np.unique(clusters):
+            centres[i] = points[clusters == i].mean(axis=0)
+    return squared_distances(centres)
