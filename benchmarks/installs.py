@@ -30,8 +30,8 @@ from l2pg.learning.task import draw_rows
 from l2pg.server import Limits
 
 DOMAIN = "electronics"  # Both benchmarks have it, and its reviews are of about the median length.
-SMALL, LARGE = 10, {"reviews": 400, "sentences": 3000}
-LESSONS = (("sentences", 30, 3), ("reviews", 30, 2), ("reviews", 1400, 1))  # Rows, and repeats.
+SMALL, LARGE = 10, {"reviews": 300, "sentences": 2000}
+LESSONS = (("sentences", 30, 3), ("reviews", 30, 1), ("reviews", 1400, 1))  # Rows, and repeats.
 LINE = "It works well.\n"
 
 

@@ -2,7 +2,8 @@
 
     python benchmarks/peer_accuracy.py WORK MIX16_FOLDER SENTENCES10_FOLDER OUT_FOLDER [PEER ...]
 
-It needs the `peers` extra, times nothing, and goes on from what `WORK` holds. Development rows
+It needs the `peers` extra, whose transformers is older than that of `dev`, so give it an
+environment of its own. It times nothing, and goes on from what `WORK` holds. Development rows
 choose a peer's settings, and between one model for all domains and one for each. The choice then
 learns all the training rows. Its accuracy is the mean over the domains, on their test rows.
 """
@@ -55,8 +56,12 @@ def candidates(peer: str, long: bool, work: Path) -> list[tuple[Any, bool]]:
         return [(Model2Vec(static), True), (Model2Vec(static, 3e-3, 128), False)]
     if peer == INT8:
         grid = [Remembering(str(work / "int8"), c) for c in (1, 3, 10, 30, 100, 300)]
-    elif peer == "TF-IDF":
-        grid = [Tfidf(c, False, 2, False) for c in (3, 30)] if long else [*map(Tfidf, (1, 3, 30))]
+    elif peer == "TF-IDF":  # Runs of characters serve sentences, and reviews may need word pairs.
+        grid = (
+            [Tfidf(3), *(Tfidf(c, False, 2, False) for c in (3, 30))]
+            if long
+            else [*map(Tfidf, (1, 3, 30))]
+        )
     else:
         grid = [FastText(epochs, 1.0, 2, 0) if long else FastText(epochs) for epochs in (10, 25)]
     return [(settings, pooling) for settings in grid for pooling in (True, False)]
@@ -112,7 +117,7 @@ def study(peer: str, data: Path, work: Path, folder: Path) -> dict[str, Any]:
             rows = domains[0].train.take(draw_rows(domains[0].train.labels, 0)[:10])
             chosen.learn(rows.texts, classes(rows), folder)
         return {"model": Model(type(chosen).__name__, str(folder), asdict(chosen))}
-    long = bool(np.mean(list(map(len, domains[0].train.texts))) > 300)
+    long = bool(np.mean(list(map(len, pooled(each.train for each in domains).texts))) > 300)
     if peer == INT8:
         encode_all(domains, work)
     score = joblib.Memory(work / "remembered", verbose=0).cache(development_accuracy)

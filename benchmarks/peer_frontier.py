@@ -1,5 +1,6 @@
 """The tables and the chart of `peer_speed.py`: accuracy against speed."""
 
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,13 @@ DATA = {"mix16": ("Mix-16", "Reviews"), "sentences10": ("Sentences-10", "Sentenc
 OTHER = "The other install"
 SPEED = "texts_per_second"
 _EFFORT_MARKS = {"low": "v", "normal": "o", "high": "^"}
+_PEER_MARKS = "sDXP"
 
 Row = dict[str, Any]
 
 
 def write_frontier(rows: list[Row], out: Path) -> None:
-    figure = Figure(figsize=(10, 4.8), layout="constrained")
+    figure = Figure(figsize=(10, 5.2), layout="constrained")
     sections = ["# Accuracy against speed", "Written by `benchmarks/peer_speed.py`."]
     for axes, (data, (title, unit)) in zip(figure.subplots(1, 2), DATA.items(), strict=True):
         found = sorted((row for row in rows if row["data"] == data), key=lambda row: row[SPEED])
@@ -28,7 +30,7 @@ def write_frontier(rows: list[Row], out: Path) -> None:
         _draw(axes, ours, peers)
         axes.set(title=title, xlabel=f"{unit} a second", ylabel="Accuracy with all labels (%)")
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False)
     save_figure(figure, out / "speed.svg")
     (out / "speed.md").write_text("\n\n".join(sections) + "\n")
 
@@ -72,17 +74,14 @@ def _draw(axes: Axes, ours: list[Row], peers: list[Row]) -> None:
             if effort in by_effort
         }
         axes.plot(*zip(*points.values(), strict=True), color=f"C{number}", label=f"l2pg {store}")
+        size = 6 if len(points) > 1 else 13  # A lone stage ties with others, which would hide it.
         for mark, point in points.items():
-            axes.plot(*point, mark, color=f"C{number}", alpha=0.8)
+            axes.plot(*point, mark, color=f"C{number}", ms=size, zorder=2 + len(points))
     for effort, mark in _EFFORT_MARKS.items():
         axes.plot([], [], mark, color="grey", label=f"{effort} effort")
-    axes.plot([], [], "s", color="black", label="peer")
-    for peer in (row for row in peers if "accuracy" in row):
-        point = (peer[SPEED], peer["accuracy"])
-        axes.plot(*point, "s", color="black")
-        axes.annotate(
-            _name(peer), point, (0, -13), textcoords="offset points", ha="center", size="small"
-        )
+    scored = sorted((row for row in peers if "accuracy" in row), key=_name)
+    for peer, mark in zip(scored, cycle(_PEER_MARKS)):
+        axes.plot(peer[SPEED], peer["accuracy"], mark, color="black", ms=7, label=_name(peer))
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter(NullFormatter())
