@@ -67,6 +67,14 @@ def test_distillation_holds_the_answers_nearer_to_the_past(task, past, how, coun
     assert 0 < taught < free
 
 
+def test_labels_that_the_past_already_knows_hardly_move_it(task, past):
+    known, contrary = (
+        np.linalg.norm(learn("new", past, task("kettle", 30, each))["filters"] - past["filters"])
+        for each in (False, True)
+    )
+    assert 0 < known < contrary / 10
+
+
 def test_a_small_domain_takes_the_settings_temperature(task, tiny):
     knowledge = Knowledge.empty(DEFAULT_METHOD, resolve(tiny))
     [encoder] = knowledge.tracks

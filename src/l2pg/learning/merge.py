@@ -114,15 +114,19 @@ class Merge:
         """Eq. 12. The past is the start, the teacher, and what the gates hold on to."""
         settings = self.settings
         objective = _labels(task, at(len(task), settings.balance))
+        classes = classes_of(task.label_set, task.counts)
+        before = Classifier(CNN(past), task.label_set, classes, settings.temperature)
+        readings = before.read(task.features)
         if settings.distil:
-            classes = classes_of(task.label_set, task.counts)
-            softened = Classifier(CNN(past), task.label_set, classes, TEACHER_TEMPERATURE)
-            answers = softened.probabilities(softened.read(task.features))  # Line 6
+            softened = replace(before, temperature=TEACHER_TEMPERATURE)
+            answers = softened.probabilities(readings)  # Line 6
             weight = at(len(task), settings.distillation)
             teacher = Teacher(past["head"], past["head_bias"], answers, weight)
             objective = replace(objective, teacher=teacher)
         schedule, seed = settings.from_merge(len(task)), settings.seed_for("training")
-        return train(past, Texts(task.features), objective, schedule, seed)
+        trained = train(past, Texts(task.features), objective, schedule, seed)
+        error = 1 - before.probabilities(readings)[np.arange(len(task)), task.labels].mean()
+        return _towards(past, trained, settings.stride(len(task), error))
 
     def add(self, earlier: Fit, task: Task) -> Fit:
         """The classifier and the contribution each go on from their previous selves."""
@@ -148,9 +152,7 @@ class Merge:
         past = self.past(knowledge, encoder, name, fit.counts, domain.label_set)
         classifier = past or fit.contribution
         if past and fit.contribution:
-            share = at(fit.rows, self.settings.own_share)
-            both, shares = [past, fit.contribution], np.array([1 - share, share])
-            classifier = {key: mean(both, key, shares) for key in past}
+            classifier = _towards(past, fit.contribution, at(fit.rows, self.settings.own_share))
         temperature = self.settings.temperature
         return replace(fit, classifier=classifier, temperature=temperature) if classifier else None
 
@@ -169,6 +171,10 @@ def _labels(task: Task, balance: float) -> Objective:
     counts = np.array(task.counts)
     targets: Array = np.diag(class_weights(counts, balance))[task.labels]
     return Objective(targets, counts > 0)
+
+
+def _towards(start: Tensors, end: Tensors, share: float) -> Tensors:
+    return {name: mean([start, end], name, np.array([1 - share, share])) for name in start}
 
 
 def _together(*jobs: Callable[[], Tensors]) -> list[Tensors]:

@@ -37,6 +37,7 @@ class Settings:
     gate_rate: float = 1e-3
     distil: bool = True
     distillation: Curve = (0.5, 0.5, 0.5, 0.3)
+    evidence: float = 3  # See `stride`.
     addition_rate: Curve = (4e-4, 4e-4, 5e-4, 1e-3)
 
     # The average of the lenders.
@@ -71,6 +72,14 @@ class Settings:
     def from_merge(self, rows: int) -> Schedule:
         steps = max(self.least, self.steps * math.sqrt(rows))
         return Schedule(steps, at(rows, self.rate), self._gating(at(rows, self.gate_bias)))
+
+    def stride(self, rows: int, error: float) -> float:
+        """How much of a new classifier's training is kept, if its past had this mean `error`.
+
+        Adam moves as far for labels that the past already knew as for ones that surprise it.
+        When they are few and tell it little, most of that move is noise.
+        """
+        return min(1.0, rows * error**2 / self.evidence) if self.evidence else 1.0
 
     def addition(self, rows: int, share: float) -> Schedule:
         """`share` is the new rows' part of all the domain's labels. The gates open as it grows."""
