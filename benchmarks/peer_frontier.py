@@ -60,7 +60,7 @@ def _matches(ours: list[Row], peers: list[Row]) -> str:
     lines = []
     for peer in (row for row in peers if "accuracy" in row):
         equal = [row for row in ours if row["accuracy"] >= peer["accuracy"]]
-        match = [_name(equal[-1]), f"{equal[-1][SPEED] / peer[SPEED]:.2f}"] if equal else ["", ""]
+        match = [_name(equal[-1]), f"{equal[-1][SPEED] / peer[SPEED]:.3g}"] if equal else ["", ""]
         lines.append([_name(peer), *match])
     return markdown(["Peer", "Our fastest setting that is as accurate", "Times the peer"], lines)
 

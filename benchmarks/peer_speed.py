@@ -65,6 +65,8 @@ def even_sample(by_length: list[str], count: int, turn: int = 0) -> list[str]:
 
 def speed(worker: Worker, model: Model, texts: list[str], every: list[str]) -> float:
     """Texts a second, as if these were as long on average as `every` text."""
+    if model.kind == "Int8":  # OpenVINO compiles for each new shape, which a long job pays once.
+        worker.predict(model, texts)
     return sum(map(len, texts)) / mean(map(len, every)) / worker.predict(model, texts)[1]
 
 
@@ -91,7 +93,7 @@ def batchings(model: Model, data: str) -> list[Model]:
 def plan(worker: Worker, entry: Entry, texts: list[str], seconds: float) -> dict[str, Any]:
     model, rough = entry.model, pilot(worker, entry.model, texts)
     if model.kind == "Int8":
-        trial = even_sample(texts, round(rough * seconds / 2))
+        trial = even_sample(texts, round(rough * seconds / 3))
         tried = [(speed(worker, m, trial, texts), m) for m in batchings(model, entry.facts["data"])]
         rough, model = max(tried, key=lambda pair: pair[0])
     return {"model": model, "texts": min(round(rough * seconds), len(texts)), "rounds": []}
