@@ -1,7 +1,7 @@
 """A benchmark's training rows, encoded, for the scripts that study the merge's own networks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,7 @@ class Pool:
 
     def lender(self, task: Task) -> Lender:
         merge = Merge()
-        return Lender(task.counts, merge.contribution(merge.base(task), task), task is self.starter)
+        return Lender(task.counts, merge.contribution(merge.base(task), task), task.public)
 
 
 def load_pool(folder: Path, encoder: EncoderSpec, cache: Path) -> Pool:
@@ -38,7 +38,7 @@ def load_pool(folder: Path, encoder: EncoderSpec, cache: Path) -> Pool:
 
     tasks = {name: task(name, data.train) for name, data in load_folder(folder).items()}
     starter, anchors = as_rows(starter_sample()), as_rows(anchor_sample())
-    return Pool(tasks, task("starter", starter), task("anchors", anchors))
+    return Pool(tasks, replace(task("starter", starter), public=True), task("anchors", anchors))
 
 
 def chances(network: Tensors, rows: Task) -> Array:

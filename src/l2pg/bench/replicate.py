@@ -39,11 +39,8 @@ class Replicate:
         settings = Settings() if isinstance(entrant, PaperEntrant) else entrant.settings
         start = empty_knowledge(self.encoders, settings)
         for name, rows in experiment.extra_past.items():
-            start = entrant.lend(
-                start, entrant.arrange(experiment.lesson(name, rows, self.encoders))
-            )
-        if STARTER in start.domains:
-            start = start.with_domain(STARTER, replace(start.domains[STARTER], public=True))
+            lesson = replace(experiment.lesson(name, rows, self.encoders), public=name == STARTER)
+            start = entrant.lend(start, entrant.arrange(lesson))
         # What is known after each beginning of the sequence in hand.
         self.known: dict[Order, Knowledge] = {(): start}
 

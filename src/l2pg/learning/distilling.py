@@ -27,7 +27,7 @@ MIN_ROWS = 1000  # Fewer leave too few held-out rows to show an agreement of 99%
 MAX_ROWS = 50_000
 _TIMED_ROWS = 300
 # A stage pays if, at either effort, it spares the encoder this share of the tokens.
-_PAYS: dict[Effort, float] = {"normal": 0.2, "low": 0.5}
+_PAYS: dict[Effort, float] = {"normal": 0.2, "low": 1 / 3}
 
 
 @dataclass(frozen=True)

@@ -168,7 +168,8 @@ class Knowledge:
         self, task: Task, encoder: str, fit: Fit, borrowed_from: Iterable[str] = ()
     ) -> "Knowledge":
         """Record what `task` taught. If its domain exists, its lenders accumulate."""
-        domain = self.domains.get(task.name) or Domain({}, task.label_set, task.private)
+        new = Domain({}, task.label_set, task.private, task.public)
+        domain = self.domains.get(task.name, new)
         lenders = tuple(sorted({*domain.borrowed_from, *borrowed_from} - {task.name}))
         fits = {**domain.fits, encoder: fit}
         return self.with_domain(task.name, replace(domain, fits=fits, borrowed_from=lenders))

@@ -38,6 +38,7 @@ class Lesson:
     development: Array | None = None
     anchors: "Lesson | None" = None
     label_set: LabelSet = SENTIMENT
+    public: bool = False
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -58,6 +59,7 @@ class Lesson:
                 self.development,
                 self.anchors.tasks[encoder] if self.anchors else None,
                 self.label_set,
+                self.public,
             )
             for encoder, features in self.features.items()
         }

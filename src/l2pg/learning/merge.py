@@ -86,7 +86,8 @@ class Merge:
 
     def contribution(self, base: Tensors, task: Task) -> Tensors:
         objective = _labels(task, self.settings.contribution_balance)
-        schedule, seed = self.settings.from_base(len(task)), self.settings.seed_for("training")
+        schedule = self.settings.from_base(len(task), task.public)
+        seed = self.settings.seed_for("training")
         return train(base, Texts(task.features), objective, schedule, seed)
 
     def past(

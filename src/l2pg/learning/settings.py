@@ -26,6 +26,7 @@ class Settings:
     contribution_least: int = 60
     contribution_rate: float = 1e-3
     contribution_balance: float = 0.5
+    starter_share: float = 0.5  # Of the steps and of the rate. More fits its texts' own style.
 
     # The classifier. Its gates and its teacher pull less as labels grow.
     steps: float = 3.3
@@ -56,18 +57,19 @@ class Settings:
     sure: float = 0.9  # Below this confidence, a row goes on to a more accurate encoder.
 
     # A distilled stage, and how many rows keep their class with it at each effort.
-    student_epochs: float = 4
-    student_least: int = 400  # Steps.
-    student_rate: float = 2e-3
+    student_epochs: float = 10
+    student_least: int = 600  # Steps.
+    student_rate: float = 7e-4
     normal_agreement: float = 0.99
     low_agreement: float = 0.95
 
     def seed_for(self, *purpose: object) -> int:
         return derive_seed(self.seed, *purpose)
 
-    def from_base(self, rows: int) -> Schedule:
-        steps = max(self.contribution_least, self.contribution_steps * math.sqrt(rows))
-        return Schedule(steps, self.contribution_rate)
+    def from_base(self, rows: int, starter: bool = False) -> Schedule:
+        share = self.starter_share if starter else 1
+        steps = max(self.contribution_least, share * self.contribution_steps * math.sqrt(rows))
+        return Schedule(steps, share * self.contribution_rate)
 
     def from_merge(self, rows: int) -> Schedule:
         steps = max(self.least, self.steps * math.sqrt(rows))

@@ -15,6 +15,7 @@ class Task:
 
     `development` lists the rows that a data set reserves for early stopping, if it does.
     `anchors` are public texts on which added rows must not change the domain's answers.
+    A `public` task holds the starter's texts.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Task:
     development: Array | None = None
     anchors: "Task | None" = None
     label_set: LabelSet = SENTIMENT
+    public: bool = False
 
     def __len__(self) -> int:
         return len(self.labels)

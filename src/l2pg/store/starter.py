@@ -27,10 +27,8 @@ def starter_folder(method: str, encoder: EncoderSpec) -> Path:
     if not disk.exists(folder):
         learner = load_learner(method)
         sample = starter_sample(foreign=encoder.frozen and not encoder.english_only)
-        lesson = encode_lesson(STARTER, *sample, [encoder]).lesson
+        lesson = replace(encode_lesson(STARTER, *sample, [encoder]).lesson, public=True)
         with disk.writing(folder):
             if not disk.exists(folder):
-                learned = learn_lesson(learner, Knowledge.empty(method, encoder), lesson)
-                public = replace(learned.domains[STARTER], public=True)
-                disk.save(folder, learned.with_domain(STARTER, public))
+                disk.save(folder, learn_lesson(learner, Knowledge.empty(method, encoder), lesson))
     return folder

@@ -1,8 +1,11 @@
 """The bundled texts, model-written and model-labelled, that feed the starter and `demo`."""
 
 import hashlib
+import random
 from pathlib import Path
 from typing import NamedTuple
+
+from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 _FOLDER = Path(__file__).parent
 
@@ -17,8 +20,11 @@ def demo_domains() -> dict[str, Sample]:
 
 
 def starter_sample(foreign: bool = False) -> Sample:
-    """Every English text and, for an encoder that reads them, the `foreign` ones."""
-    return _read(_files("demo", "english", *["foreign"] * foreign))
+    """The English texts, long ones joined from them and, if asked, the `foreign` ones."""
+    english = _files("demo", "english")
+    texts, labels = _read([*english, *_files(*["foreign"] * foreign)])
+    joined = _joined([_read([path]) for path in english])
+    return Sample(texts + joined.texts, labels + joined.labels)
 
 
 def anchor_sample() -> Sample:
@@ -29,6 +35,26 @@ def anchor_sample() -> Sample:
 
 def corpus_checksum() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in _files("*"))).hexdigest()
+
+
+def _joined(samples: list[Sample]) -> Sample:
+    """Real reviews are long, and a complaint often holds praise, where praise seldom complains."""
+    draw, joined = random.Random(0), Sample([], [])
+    for texts, labels in samples:
+        of = {
+            name: [t for t, each in zip(texts, labels, strict=True) if each == name]
+            for name in labels
+        }
+        if min(len(of.get(name, ())) for name in (NEGATIVE, NEUTRAL, POSITIVE)) < 4:
+            continue
+        for label, other in [(NEGATIVE, POSITIVE), (POSITIVE, NEGATIVE)] * (len(texts) // 20):
+            own = draw.randint(2, 4)
+            opposed = draw.randrange(own if label == NEGATIVE else 1 + own // 4)
+            counts = {label: own, other: opposed, NEUTRAL: draw.randint(0, 2)}
+            parts = [text for name, n in counts.items() for text in draw.sample(of[name], n)]
+            joined.texts.append(" ".join(draw.sample(parts, len(parts))))
+            joined.labels.append(label)
+    return joined
 
 
 def _files(*parts: str) -> list[Path]:
