@@ -55,7 +55,7 @@ def candidates(peer: str, long: bool, work: Path) -> list[tuple[Any, bool]]:
         static = str(work / "static")
         return [(Model2Vec(static), True), (Model2Vec(static, 3e-3, 128), False)]
     if peer == INT8:
-        grid = [Remembering(str(work / "int8"), c) for c in (1, 3, 10, 30, 100, 300)]
+        grid = [Remembering(str(work / "int8"), c) for c in (0.1, 0.3, 1, 3, 10, 30, 100)]
     elif peer == "TF-IDF":  # Runs of characters serve sentences, and reviews may need word pairs.
         grid = (
             [Tfidf(3), *(Tfidf(c, False, 2, False) for c in (3, 30))]
