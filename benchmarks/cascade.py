@@ -1,4 +1,4 @@
-"""Accuracy and calibration of each kind of store at each effort, for `peers.py` to time.
+"""Accuracy and calibration of each kind of store at each effort, for `peer_speed.py` to time.
 
     python benchmarks/cascade.py CACHE STORES MIX16 SENTENCES10 > results/cascade.json
 

@@ -26,16 +26,17 @@ from l2pg.learning.average import Lender, average, masked_average
 from l2pg.learning.merge import Merge
 from l2pg.learning.task import Task, draw_rows
 
-#: The rows of each lender. The first one is attacked.
+#: The rows of each lender. The first is attacked. The last five stores need no mask.
 STORES = {
     "10": [10],
     "30": [30],
     "100": [100],
     "300": [300],
     "500": [500],
-    "30 beside 150": [30, 150],
-    "30 beside 500": [30, 500],
-    "three of 100": [100] * 3,
+    "900": [900],
+    "30 beside 200": [30, 200],
+    "four of 100": [100] * 4,
+    "two of 400": [400] * 2,
     "nine of 30": [30] * 9,
     "nine of 100": [100] * 9,
 }
@@ -56,7 +57,8 @@ class Study:
         lenders: list[Lender] = [self.starter]
         lenders += [self.lender((domain + i) % len(self.shuffled), n) for i, n in enumerate(sizes)]
         unseen = np.arange(-self.scored, 0)
-        places = np.concatenate([np.arange(min(sizes[0], self.scored)), unseen])
+        spare = len(self.shuffled[domain]) - sizes[0]
+        places = np.concatenate([np.arange(min(sizes[0], self.scored)), unseen[-spare:]])
         candidates = self.rows(domain, places)
         labelled, held = (
             self.rows(domain - 1, each) for each in (np.arange(BORROWER_LABELS), unseen)

@@ -45,7 +45,7 @@ def empty_store(tiny, tmp_path):
 @pytest.fixture(scope="session")
 def _learned(tiny, tmp_path_factory):
     store = Store.create(tmp_path_factory.mktemp("learned") / "store", encoder=tiny, starter=False)
-    store.learn("kettles", *reviews("kettle", 600, neutral=True))  # Enough to lend unmasked.
+    store.learn("kettles", *reviews("kettle", 1600, neutral=True))  # It lends unmasked.
     store.learn("hotels", *reviews("hotel", 40))
     return store.path
 

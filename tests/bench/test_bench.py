@@ -59,7 +59,7 @@ def test_a_draw_counts_every_label_and_has_every_class():
 
 def test_transfer_beside_learning_alone(run, data, tiny, tmp_path):
     (past := tmp_path / "past").mkdir()
-    for topic, rows in (("phone", 600), ("book", 4)):
+    for topic, rows in (("phone", 1600), ("book", 4)):
         write_csv(past / f"{topic}.csv", *reviews(topic, rows))
     amounts = ["--labels", "0,2", "--labels", "all"]
     printed = run("bench", data, "--encoder", tiny, "--past", past, *amounts, "--json")

@@ -174,7 +174,7 @@ def task(name, rows, seed, contrary=0.0):
 @pytest.fixture(scope="module")
 def known():
     empty = Knowledge.empty(DEFAULT_METHOD, PRESETS["default"])
-    learned = Merge().learn(empty, "default", task("lender", 600, seed=0))
+    learned = Merge().learn(empty, "default", task("lender", 1600, seed=0))
     return learned.with_domain("lender", replace(learned.domains["lender"], public=True))
 
 

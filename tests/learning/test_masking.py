@@ -29,13 +29,15 @@ def distance(lenders):
     return (masked - plain).std() / plain.std()
 
 
-@pytest.mark.parametrize("sizes", [[10], [30], [100], [300], [30, 30], [100, 100], [30, 250]])
+@pytest.mark.parametrize(
+    "sizes", [[10], [30], [100], [300], [900], [30, 30], [100, 100], [30, 250]]
+)
 def test_a_thin_crowd_is_masked_and_the_starter_is_no_crowd(sizes):
     lenders = [lender(rows, seed) for seed, rows in enumerate(sizes)]
     assert distance([lender(3000, 99, public=True), *lenders]) > 0.1
 
 
-@pytest.mark.parametrize("sizes", [[], [500], [30, 1000], [30] * 9, [100] * 9])
+@pytest.mark.parametrize("sizes", [[], [1600], [30, 1000], [30] * 9, [100] * 9])
 def test_lenders_that_hide_each_other_lend_in_full(sizes):
     lenders = [lender(rows, seed) for seed, rows in enumerate(sizes)]
     assert distance([lender(3000, 99, public=True), *lenders]) == 0
@@ -43,6 +45,7 @@ def test_lenders_that_hide_each_other_lend_in_full(sizes):
 
 def test_with_nothing_to_hide_behind_a_small_lender_is_held_back():
     assert masked_average([lender(30, 0)], WANTED, SENTIMENT, Settings()) == {}
+    assert distance([lender(900, 0)]) > 0.1
 
 
 def test_the_noise_repeats_and_only_the_lender_s_own_weights_give_it_away():
@@ -65,7 +68,8 @@ def test_the_noise_is_bounded_and_no_weight_grows(lenders):
     rows, likeness, public = map(np.array, zip(*lenders, strict=True))
     weights = np.minimum(rows, 1000.0) * likeness
     mask = choose_mask(weights, rows, public, Settings())
-    assert 0 <= mask.noise <= Settings().most_noise + 1e-9
+    anchored = (public | (rows >= 1600)).any()
+    assert 0 <= mask.noise <= (Settings().most_noise if anchored else Settings().lone_noise) + 1e-9
     assert (mask.weights >= 0).all() and (mask.weights <= weights).all()
     assert np.array_equal(mask.weights[public], weights[public])
 

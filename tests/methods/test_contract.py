@@ -67,7 +67,7 @@ def tensors(store):
 @each_of(SEPARABLE)
 def test_forgetting_leaves_nothing_that_depends_on_the_rows(make, method):
     """Two stores differ only in the leaver's rows, which a later domain may borrow from."""
-    rows = 600 if method == "l2pg-merge" else 8
+    rows = 1600 if method == "l2pg-merge" else 8
     stores = [make("first"), make("second")]
     for seed, store in enumerate(stores):
         store.learn("films", *reviews("film", 6))

@@ -24,20 +24,18 @@ class Mask(NamedTuple):
 
 
 def choose_mask(weights: Array, rows: Array, public: Array, settings: Settings) -> Mask:
-    small = ~public & (rows < settings.safe_rows)
-    # All clients' weight, counted in rows of each lender.
-    crowd = weights[~public].sum() * rows / weights
-    needed = np.minimum(settings.crowd * np.sqrt(rows), settings.safe_rows)
-    bare = small * np.sqrt(np.maximum(1 - (crowd / needed) ** 2, 0))
-    if not bare.any():
-        return Mask(weights, 0)
+    small = ~public & (rows < settings.crowd**2)  # So many rows are a crowd of their own.
+    # All clients' weight, counted in rows of each lender, as a share of what would hide it.
+    cover = weights[~public].sum() * rows / weights / (settings.crowd * np.sqrt(rows))
+    bare = small * np.sqrt(np.maximum(1 - cover**2, 0))
     # The noise that hides the plainest lender is `trace` over the sum of all weights.
-    trace = settings.noise * (bare * weights / np.sqrt(rows)).max()
-    safe, exposed = weights[~small].sum(), weights[small].sum()
-    excess = trace / settings.most_noise - exposed
-    scale = safe / excess if excess > safe else 1
-    weights = np.where(small, scale * weights, weights)
-    return Mask(weights, float(scale * trace / weights.sum()) if scale else 0)
+    trace = settings.noise * float((bare * weights / rows ** (2 / 3)).max())
+    safe, exposed = float(weights[~small].sum()), float(weights[small].sum())
+    if not safe:  # Weighing less would change nothing. It is noise, or no lending.
+        noise = trace / exposed
+        return Mask(weights, noise) if noise <= settings.lone_noise else Mask(0 * weights, 0)
+    scale = safe / max(trace / settings.most_noise - exposed, safe)
+    return Mask(np.where(small, scale * weights, weights), scale * trace / (safe + scale * exposed))
 
 
 def with_noise(network: Tensors, noise: float, secrets: Iterable[Tensors]) -> dict[str, Array]:

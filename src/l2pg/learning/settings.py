@@ -32,9 +32,9 @@ class Settings:
     steps: float = 3.3
     least: int = 20
     rate: Curve = (2e-4, 2e-4, 4e-4, 1e-3)
-    balance: Curve = (0.75, 0.75, 0.75, 0.5)
+    balance: Curve = (0.75, 0.5, 0.5, 0.5)
     gates: bool = True
-    gate_bias: Curve = (4, 4, 4, 7)
+    gate_bias: Curve = (4, 5, 5, 7)
     gate_rate: float = 1e-3
     distil: bool = True
     distillation: Curve = (0.5, 0.5, 0.5, 0.3)
@@ -48,10 +48,10 @@ class Settings:
     own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
 
     # The mask. A lender of `n` rows is hidden among `crowd * sqrt(n)` rows of clients in all.
-    safe_rows: int = 500  # So many hide each other.
-    crowd: float = 30
-    noise: float = 60
+    crowd: float = 40
+    noise: float = 135
     most_noise: float = 0.35  # Relative to the size of the weights.
+    lone_noise: float = 1  # The most where no lender is public or large.
 
     temperature: float = 1.1  # For a classifier with no held-out rows to go by.
     sure: float = 0.9  # Below this confidence, a row goes on to a more accurate encoder.
