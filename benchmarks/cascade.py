@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from l2pg import Store
-from l2pg.arrays import Array
+from l2pg.arrays import Array, Tensors
 from l2pg.bench.data import Rows, load_folder
 from l2pg.bench.features import encode
 from l2pg.encoders import PRESETS
@@ -26,14 +26,22 @@ from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
 from l2pg.learning.lesson import Lesson, fixed_order
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
+from l2pg.learning.task import Task
 from l2pg.learning.upgrade import add_track
-from l2pg.models.cascade import DISTILLED, EFFORTS, Stage
+from l2pg.models.cascade import EFFORTS
 from l2pg.models.metrics import Scores
 from l2pg.store import disk
 from l2pg.store.starter import starter_folder
 
 DOMAIN = "client"
 ENCODERS = (PRESETS["default"], PRESETS["accurate"])
+
+
+class Borrower(Merge):
+    """No one borrows from the client, so its contribution is left untrained."""
+
+    def contribution(self, base: Tensors, task: Task) -> Tensors:
+        return base
 
 
 def pooled(tables: Sequence[Rows], cache: Path) -> Lesson:
@@ -57,7 +65,7 @@ def kept(folder: Path, make: Callable[[], Knowledge]) -> Knowledge:
 def accurate(lesson: Lesson) -> Knowledge:
     later = disk.load(starter_folder(DEFAULT_METHOD, PRESETS["accurate"]))
     new = add_track(disk.load(Store.starter().path), later, Settings())
-    return learn_and_assess(Merge(), new, lesson)[0]
+    return learn_and_assess(Borrower(), new, replace(lesson, private=True))[0]
 
 
 def first_stage(known: Knowledge) -> Knowledge:
@@ -83,11 +91,12 @@ def measure(known: Knowledge, test: Lesson, ends: Array) -> Iterator[dict[str, A
     cascade, ids = known.cascade(known.domains[DOMAIN]), token_ids(ENCODERS[0], test.texts)
     words = replace(test, features={ENCODERS[0].name: ids})
 
-    def score(stage: Stage, rows: Array) -> Array:
-        return (words if stage.name == DISTILLED else test).score(stage, rows)
-
+    every = np.arange(len(test))
+    scored = {
+        each: (words if each.distilled else test).score(each, every) for each in cascade.stages
+    }
     for effort in EFFORTS if cascade.stages[1:] else ("normal",):
-        chances, stages = cascade.answer(test.foreign, effort, score)
+        chances, stages = cascade.answer(test.foreign, effort, lambda s, rows: scored[s][rows])
         right = np.split(chances.argmax(axis=1) == test.labels, ends[:-1])
         yield {
             "effort": effort,
