@@ -10,6 +10,7 @@ import argparse
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +45,11 @@ class Borrower(Merge):
         return base
 
 
-def pooled(tables: Sequence[Rows], cache: Path) -> Lesson:
-    features = {
-        spec.name: [text for rows in tables for text in encode(rows.texts, spec, cache, "cpu")]
-        for spec in ENCODERS
-    }
+def pooled(tables: Sequence[Rows], cache: Path, accurate_rows: int | None = None) -> Lesson:
+    features: dict[str, list[Array | None]] = {spec.name: [] for spec in ENCODERS}
+    for rows, (spec, most) in product(tables, zip(ENCODERS, (None, accurate_rows), strict=True)):
+        read = encode(rows.texts[:most], spec, cache, "cpu")
+        features[spec.name] += [*read, *[None] * (len(rows.texts) - len(read))]
     texts = [text for rows in tables for text in rows.texts]
     labels = np.concatenate([rows.labels for rows in tables])
     return Lesson(DOMAIN, texts, labels, np.zeros(len(texts), bool), features)
@@ -110,9 +111,11 @@ def measure(known: Knowledge, test: Lesson, ends: Array) -> Iterator[dict[str, A
         }
 
 
-def run(folder: Path, cache: Path, stores: Path) -> Iterator[dict[str, Any]]:
+def run(
+    folder: Path, cache: Path, stores: Path, accurate_rows: int | None
+) -> Iterator[dict[str, Any]]:
     domains = load_folder(folder).values()
-    train = pooled([data.train for data in domains], cache)
+    train = pooled([data.train for data in domains], cache, accurate_rows)
     train = train.take(fixed_order(train.texts, train.labels))
     tests = [data.test for data in domains if data.test]
     test, ends = pooled(tests, cache), np.cumsum([len(rows.texts) for rows in tests])
@@ -133,10 +136,15 @@ if __name__ == "__main__":
     parser.add_argument("cache", type=Path)
     parser.add_argument("stores", type=Path)
     parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument(
+        "--accurate-rows",
+        type=int,
+        help="To save time, Flan-T5 reads only so many training rows of each domain.",
+    )
     given = parser.parse_args()
     rows = [
         row
         for folder in given.folders
-        for row in run(folder, given.cache, given.stores / folder.name)
+        for row in run(folder, given.cache, given.stores / folder.name, given.accurate_rows)
     ]
     print(json.dumps(rows, indent=1))

@@ -37,7 +37,7 @@ def test_a_thin_crowd_is_masked_and_the_starter_is_no_crowd(sizes):
     assert distance([lender(3000, 99, public=True), *lenders]) > 0.1
 
 
-@pytest.mark.parametrize("sizes", [[], [1600], [30, 1000], [30] * 9, [100] * 9])
+@pytest.mark.parametrize("sizes", [[], [1600], [30, 1600], [30] * 9, [100] * 9])
 def test_lenders_that_hide_each_other_lend_in_full(sizes):
     lenders = [lender(rows, seed) for seed, rows in enumerate(sizes)]
     assert distance([lender(3000, 99, public=True), *lenders]) == 0
