@@ -101,7 +101,7 @@ def test_an_addition_with_one_label_filled_down_stops_until_confirmed(here, run,
         (6, 0.08, (1, 1, 1), True),  # As mixed rows would be, for a domain that is seldom sure.
         (0, 0.08, (1, 1, 1), False),  # Corrections.
         (18, 0.08, (1, 1, 1), False),  # Rows of that class.
-        (6, 0.2, (1, 1, 1), False),  # Near misses.
+        (6, 0.3, (1, 1, 1), False),  # Near misses.
         (6, 0.08, (9, 1, 9), False),  # A rare class, which the domain often misses.
     ],
 )

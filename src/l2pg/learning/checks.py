@@ -24,15 +24,14 @@ _LEAST_GAIN = 0.2  # From another order, for each class that it moves.
 # Real mistakes seldom exceed these on average. Real neutrals often look like clear opinions.
 _MISTAKE, _NEUTRAL_MISTAKE = 1.8, 2.7
 _SLACK = 0.8  # Allowed beyond those, times the root of the number of rows.
-# Rows of one true class seldom average more than this, plus a part of how rare the class is.
-_ONE_CLASS, _ONE_NEUTRAL_CLASS, _RARITY = 0.1, 0.5, 0.6
-_RAREST = 0.07
-_USUAL_MISTAKE = 1.4
 
 _STANDARD_ERRORS = 2.0
 _FEW_CORRECTIONS = 7  # So many may all be of the most confident mistakes.
 _LEAST_AGREEMENT = 0.25  # A file that agrees less than this may be one of corrections.
-_CHANCE_AGREEMENT = 0.1  # One label on mixed rows is right at least so often.
+_MISSED, _NEUTRAL_MISSED = 0.3, 0.5  # The share of a class's rows that a domain gets wrong.
+_CORRECTED = np.array([[0], [0.5], [0.97]])  # Shares of corrections that a sound file may have.
+_RAREST = 0.15  # The least share that a class is taken to have, even a new one.
+_BLIND = 0.1  # The share of rows for which a domain's probabilities mean nothing.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +72,7 @@ class Hearing:
         neutral = np.array(self.label_set)[self.labels] == NEUTRAL
         excess = (margins - np.where(neutral, _NEUTRAL_MISTAKE, _MISTAKE))[against].sum()
         spoiled = against.sum() > _FEW_CORRECTIONS and (
-            excess > _SLACK * max(len(against), 30) ** 0.5 or self._filled_down(margins, counts)
+            excess > _SLACK * max(len(against), 30) ** 0.5 or self._filled_down(against, counts)
         )
         if len(set(self.labels)) > 1 and (spoiled or 1 - against.mean() >= _LEAST_AGREEMENT):
             self.check_order()
@@ -86,16 +85,20 @@ class Hearing:
                 f"{option('trust_labels', True)}."
             )
 
-    def _filled_down(self, margins: Array, counts: Sequence[int]) -> bool:
-        """One label on mixed rows agrees more often than corrections, and less than its class."""
-        label, against = self.labels[0], margins > 0
-        if (self.labels != label).any() or 1 - against.mean() < _CHANCE_AGREEMENT:
+    def _filled_down(self, against: Array, counts: Sequence[int]) -> bool:
+        """Whether rows that share one label are likelier a mixed lot than truly of that class.
+
+        By Bayes' rule, a text is `p(class | text) / p(class)` times as likely within the class.
+        """
+        label = self.labels[0]
+        if (self.labels != label).any() or against.all():  # Only corrections never agree.
             return False
-        rarity = -np.log(max(counts[label] / sum(counts), _RAREST))
-        usual = _ONE_NEUTRAL_CLASS if self.label_set[label] == NEUTRAL else _ONE_CLASS
-        return bool(
-            margins.mean() > usual + _RARITY * rarity and margins[against].mean() > _USUAL_MISTAKE
-        )
+        weighed = np.sqrt(counts)  # As training weighed the classes.
+        share = max(weighed[label] / weighed.sum(), _RAREST)
+        odds = _BLIND + (1 - _BLIND) * self.chances[:, label] / share
+        missed = _NEUTRAL_MISSED if self.label_set[label] == NEUTRAL else _MISSED
+        picked = 1 - _CORRECTED + _CORRECTED * against / missed
+        return bool(np.log(odds * picked).sum(axis=1).max() < 0)
 
     def _support(self, labels: Array) -> Array:
         """How far each label lies below the likeliest class: zero or less."""
