@@ -23,7 +23,7 @@ from l2pg.bench.probe import Probe
 from l2pg.bench.replicate import LifelongReplicate, ProbeReplicate
 from l2pg.bench.summary import Series, difference, series_of
 from l2pg.encoders import resolve
-from l2pg.learning.assessment import cascade_alone, cascade_before
+from l2pg.learning.assessment.held_out import cascade_alone, cascade_before
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.settings import Settings
 

@@ -21,12 +21,12 @@ from l2pg.arrays import Array, Tensors
 from l2pg.bench.data import Rows, load_folder
 from l2pg.bench.features import encode
 from l2pg.encoders import PRESETS
-from l2pg.learning.assessment import learn_and_assess
+from l2pg.learning.assessment.held_out import learn_and_assess
 from l2pg.learning.distilling import token_ids, train_student
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
 from l2pg.learning.lesson import Lesson, fixed_order
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.learning.task import Task
 from l2pg.learning.upgrade import add_track
 from l2pg.models.cascade import EFFORTS
@@ -55,30 +55,30 @@ def pooled(tables: Sequence[Rows], cache: Path, accurate_rows: int | None = None
     return Lesson(DOMAIN, texts, labels, np.zeros(len(texts), bool), features)
 
 
-def kept(folder: Path, make: Callable[[], Knowledge]) -> Knowledge:
+def kept(folder: Path, make: Callable[[], Snapshot]) -> Snapshot:
     if not disk.exists(folder):
-        knowledge = make()
+        snapshot = make()
         with disk.writing(folder):
-            disk.save(folder, knowledge)
+            disk.save(folder, snapshot)
     return disk.load(folder)
 
 
-def accurate(lesson: Lesson) -> Knowledge:
+def accurate(lesson: Lesson) -> Snapshot:
     later = disk.load(starter_folder(DEFAULT_METHOD, PRESETS["accurate"]))
     new = add_track(disk.load(Store.starter().path), later, Settings())
     return learn_and_assess(Borrower(), new, replace(lesson, private=True))[0]
 
 
-def first_stage(known: Knowledge) -> Knowledge:
+def first_stage(known: Snapshot) -> Snapshot:
     """Stages learn apart, so this is what a default store would have learned."""
     domains = {
         name: replace(domain, fits={"default": domain.fits["default"]})
         for name, domain in known.domains.items()
     }
-    return Knowledge(known.method, {"default": replace(known.tracks["default"], sure=0)}, domains)
+    return Snapshot(known.method, {"default": replace(known.tracks["default"], sure=0)}, domains)
 
 
-def distilled(known: Knowledge, lesson: Lesson) -> Knowledge:
+def distilled(known: Snapshot, lesson: Lesson) -> Snapshot:
     """As `distil` does, but from vectors that are already made."""
     domain = known.domains[DOMAIN]
     teacher = known.cascade(domain)
@@ -87,7 +87,7 @@ def distilled(known: Knowledge, lesson: Lesson) -> Knowledge:
     return known.with_domain(DOMAIN, replace(domain, distilled=student.distilled))
 
 
-def measure(known: Knowledge, test: Lesson, ends: Array) -> Iterator[dict[str, Any]]:
+def measure(known: Snapshot, test: Lesson, ends: Array) -> Iterator[dict[str, Any]]:
     """Accuracy is a mean over the benchmark's domains, whose test rows stop at `ends`."""
     cascade, ids = known.cascade(known.domains[DOMAIN]), token_ids(ENCODERS[0], test.texts)
     words = replace(test, features={ENCODERS[0].name: ids})

@@ -10,9 +10,9 @@ from l2pg.arrays import Array, Tensors
 from l2pg.bench.data import Rows, as_rows, load_folder
 from l2pg.bench.features import encode
 from l2pg.data.corpus import anchor_sample, starter_sample
-from l2pg.data.labels import SENTIMENT, classes_of
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import EncoderSpec
-from l2pg.learning.average import Lender
+from l2pg.learning.cnn.average import Lender
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
 from l2pg.learning.task import Task
@@ -42,7 +42,7 @@ def load_pool(folder: Path, encoder: EncoderSpec, cache: Path) -> Pool:
 
 
 def chances(network: Tensors, rows: Task) -> Array:
-    classes = classes_of(SENTIMENT, rows.counts)
+    classes = SENTIMENT.with_rows(rows.counts)
     classifier = Classifier(CNN(network), SENTIMENT, classes, Settings().temperature)
     return classifier.probabilities(classifier.read(rows.features))
 

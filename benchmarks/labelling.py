@@ -28,16 +28,16 @@ from l2pg import Store
 from l2pg.arrays import Tensors
 from l2pg.bench.data import Rows, load_folder
 from l2pg.bench.features import encode
-from l2pg.data.labels import NEGATIVE
+from l2pg.data.labels import NEGATIVE, LabelSet
 from l2pg.encoders import PRESETS
-from l2pg.learning.coach import Coach, Label
-from l2pg.learning.curve import Progress, milestones
+from l2pg.labelling.coach import Coach, Label
+from l2pg.labelling.curve import Progress, milestones
+from l2pg.labelling.student import Features, Student
 from l2pg.learning.merge import Merge
-from l2pg.learning.picking import draw, random_is_due
-from l2pg.learning.student import Features, Student
 from l2pg.learning.task import Task
 from l2pg.models.cascade import Cascade
 from l2pg.models.metrics import Scores
+from l2pg.models.picking import draw, random_is_due
 from l2pg.store import disk
 from l2pg.tables import ReadOptions, read_labelled
 
@@ -73,7 +73,9 @@ class Job:
         names = tuple(dict.fromkeys([*cascade.label_set, *self.truth.values()]))
         chances = self.student.chances(cascade, held)
         chances = np.pad(chances, [(0, 0), (0, len(names) - chances.shape[1])])
-        return Scores.of(names, chances, np.array([names.index(self.truth[t]) for t in held]))
+        return Scores.of(
+            LabelSet(names), chances, np.array([names.index(self.truth[t]) for t in held])
+        )
 
     def sitting(self, budget: int) -> Iterator[tuple[list[str], Progress]]:
         """The labelled texts and the page's progress, at each milestone and at the end."""

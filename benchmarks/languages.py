@@ -17,10 +17,10 @@ from measure import classes, development_split, languages, pooled, print_result
 
 from l2pg.bench.data import Rows, load_folder
 from l2pg.encoders import PRESETS, EncoderSpec, resolve
-from l2pg.learning.knowledge import DEFAULT_METHOD, STARTER, Knowledge
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import Lesson, encode_lesson
 from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import DEFAULT_METHOD, STARTER, Snapshot
 from l2pg.learning.task import draw_rows, split_rows
 from l2pg.models.metrics import Scores
 from l2pg.store import disk
@@ -50,8 +50,8 @@ def figures(encoder: EncoderSpec, cases: list[Trial]) -> dict[str, dict[str, flo
     def lesson(rows: Rows) -> Lesson:
         return encode_lesson("new", rows.texts, classes(rows), [encoder]).lesson
 
-    def score(knowledge: Knowledge, name: str, rows: Lesson) -> Scores:
-        return rows.scores(knowledge.cascade(knowledge.domains[name]))
+    def score(snapshot: Snapshot, name: str, rows: Lesson) -> Scores:
+        return rows.scores(snapshot.cascade(snapshot.domains[name]))
 
     starter = disk.load(starter_folder(DEFAULT_METHOD, encoder))
     before, after = [], []

@@ -26,10 +26,10 @@ from l2pg.data.corpus import anchor_sample
 from l2pg.data.labels import NEUTRAL, SENTIMENT
 from l2pg.encoders import PRESETS
 from l2pg.learning import changes, history
-from l2pg.learning.assessment import learn_and_assess
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.assessment.held_out import learn_and_assess
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import Lesson
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.learning.task import draw_rows
 from l2pg.models.cascade import Cascade
 
@@ -46,44 +46,44 @@ def drawn(train: Lesson, count: int, draw: int) -> Lesson:
     return train.take(draw_rows(train.labels, draw)[:count])
 
 
-def cascade(knowledge: Knowledge, test: Lesson) -> Cascade:
-    return knowledge.cascade(knowledge.domains[test.name])
+def cascade(snapshot: Snapshot, test: Lesson) -> Cascade:
+    return snapshot.cascade(snapshot.domains[test.name])
 
 
-def right(knowledge: Knowledge, test: Lesson) -> Array:
-    guesses = test.answers(cascade(knowledge, test)).probabilities.argmax(axis=1)
+def right(snapshot: Snapshot, test: Lesson) -> Array:
+    guesses = test.answers(cascade(snapshot, test)).probabilities.argmax(axis=1)
     return np.asarray(guesses == test.labels)
 
 
-def scored(name: str, knowledge: Knowledge, test: Lesson) -> Figures:
-    scores = test.scores(cascade(knowledge, test))
+def scored(name: str, snapshot: Snapshot, test: Lesson) -> Figures:
+    scores = test.scores(cascade(snapshot, test))
     yield f"{name}: accuracy", scores.accuracy
     yield f"{name}: macro-F1", scores.macro_f1
 
 
-def removal(past: Knowledge, whole: Knowledge, train: Lesson, test: Lesson) -> Figures:
+def removal(past: Snapshot, whole: Snapshot, train: Lesson, test: Lesson) -> Figures:
     """Forget the lender whose name comes first."""
     few = [learn(past, drawn(train, 30, draw)) for draw in range(DRAWS)]
     for labels, stores in (("30", few), ("all", [whole])):
-        for knowledge in stores:
-            rebuilt = changes.forget(knowledge, min(knowledge.lenders(test.name)))
-            yield from scored(f"{labels}, as learned", knowledge, test)
+        for snapshot in stores:
+            rebuilt = changes.forget(snapshot, min(snapshot.lenders(test.name)))
+            yield from scored(f"{labels}, as learned", snapshot, test)
             yield from scored(f"{labels}, rebuilt", rebuilt, test)
 
 
-def refreshing(past: Knowledge, train: Lesson, test: Lesson) -> Figures:
+def refreshing(past: Snapshot, train: Lesson, test: Lesson) -> Figures:
     """The domain comes first, with no starter, and is refreshed once the others have come."""
-    empty = Knowledge.empty(DEFAULT_METHOD, ENCODER)
+    empty = Snapshot.empty(DEFAULT_METHOD, ENCODER)
     amounts = {str(n): [drawn(train, n, draw) for draw in range(DRAWS)] for n in (30, 100)}
     for labels, lessons in (amounts | {"all": [train]}).items():
         for lesson in lessons:
-            knowledge = past.with_domain(test.name, learn(empty, lesson).domains[test.name])
-            yield from scored(f"{labels}, first", knowledge, test)
-            yield from scored(f"{labels}, refreshed", history.refresh(knowledge, test.name), test)
+            snapshot = past.with_domain(test.name, learn(empty, lesson).domains[test.name])
+            yield from scored(f"{labels}, first", snapshot, test)
+            yield from scored(f"{labels}, refreshed", history.refresh(snapshot, test.name), test)
 
 
 def additions(
-    past: Knowledge, whole: Knowledge, train: Lesson, test: Lesson, anchors: Lesson
+    past: Snapshot, whole: Snapshot, train: Lesson, test: Lesson, anchors: Lesson
 ) -> Figures:
     first, *later = np.array_split(np.random.default_rng(0).permutation(len(train)), 5)
     batches = [train.take(first), *(replace(train.take(rows), anchors=anchors) for rows in later)]
@@ -98,7 +98,7 @@ def additions(
     yield from scored("20 corrections: other rows after", corrected, rest)
 
 
-def explanations(whole: Knowledge, test: Lesson) -> Figures:
+def explanations(whole: Snapshot, test: Lesson) -> Figures:
     """Delete the deciding phrases, or as many runs of as many words at random places."""
     predict = partial(Predictor(cascade(whole, test)).predict, any_language=True)
     texts = [text for text in test.texts if len(text.split()) >= 20][:40]
@@ -122,7 +122,7 @@ def explanations(whole: Knowledge, test: Lesson) -> Figures:
             yield f"deleting {kind} phrases: predictions changed", each.label != found.label
 
 
-def wrong_labels(past: Knowledge, train: Lesson) -> Figures:
+def wrong_labels(past: Snapshot, train: Lesson) -> Figures:
     """Swap 15 positive and negative labels among 300 rows."""
     lesson = drawn(train, 300, 0)
     swapped = np.flatnonzero(lesson.labels != SENTIMENT.index(NEUTRAL))[-15:]
@@ -144,7 +144,7 @@ def main() -> None:
     experiment = Experiment(protocol, load_folder(arguments.folder), cache=arguments.cache)
     splits = split_domains(experiment, METHOD, 0)
     anchors = experiment.lesson("anchors", as_rows(anchor_sample()), [ENCODER])
-    everyone = Knowledge.empty(DEFAULT_METHOD, ENCODER)
+    everyone = Snapshot.empty(DEFAULT_METHOD, ENCODER)
     for split in splits.values():
         everyone = METHOD.lend(everyone, split.past)
     figures = defaultdict(list)

@@ -21,8 +21,9 @@ from measure import print_result
 
 from l2pg import Store
 from l2pg.data.own_labels import in_order
+from l2pg.data.tones import label_set_of
 from l2pg.encoders import PRESETS, EncoderSpec, topic_encoder
-from l2pg.learning.assessment import cascade_alone
+from l2pg.learning.assessment.held_out import cascade_alone
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import Lesson, encode_lesson
 from l2pg.learning.merge import Merge
@@ -60,7 +61,7 @@ def read(path: Path, column: str) -> Rows:
 def summary(guesses: list[Any], rows: Rows) -> dict[str, float]:
     names = in_order([*rows.labels, *guesses])
     places = np.array([[names.index(name) for name in each] for each in (guesses, rows.labels)])
-    scores = Scores.of(names, np.eye(len(names))[places[0]], places[1])
+    scores = Scores.of(label_set_of(names), np.eye(len(names))[places[0]], places[1])
     error = {"error": scores.mean_absolute_error} if scores.mean_absolute_error else {}
     return {"accuracy": 100 * scores.accuracy, **error}
 
@@ -132,7 +133,7 @@ def stars(folder: Path) -> dict[str, Any]:
 
     def lesson(name: str, rows: Rows) -> Lesson:
         return encode_lesson(
-            name, *rows, start.encoders, label_set=tuple("12345"), kind="labels"
+            name, *rows, start.encoders, label_set=label_set_of("12345"), kind="labels"
         ).lesson
 
     tests = {name: lesson(name, star_rows(folder, name, 0, 0)[1]) for name in DOMAINS}

@@ -23,7 +23,7 @@ from sklearn.metrics import roc_auc_score
 from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS
-from l2pg.learning.average import Lender, average, masked_average
+from l2pg.learning.cnn.average import Lender, average, masked_average
 from l2pg.learning.merge import Merge
 from l2pg.learning.task import Task, draw_rows
 

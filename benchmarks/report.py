@@ -25,7 +25,7 @@ from l2pg.bench.data import Rows, load_folder
 from l2pg.bench.features import encode
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS
-from l2pg.learning.assessment import learn_and_assess
+from l2pg.learning.assessment.held_out import learn_and_assess
 from l2pg.learning.lesson import Lesson
 from l2pg.learning.merge import Merge
 from l2pg.reports.shares import Confusion, corrected_shares, counted_shares

@@ -29,8 +29,8 @@ from l2pg.data.corpus import anchor_sample
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import SCRATCH
 from l2pg.encoders.frozen import FrozenEncoder
-from l2pg.learning.knowledge import STARTER
 from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import STARTER
 from l2pg.learning.task import Task
 from l2pg.models.cnn import random_body, random_head
 from l2pg.store import disk
@@ -137,16 +137,16 @@ def domains(_: Path, scratch: Path) -> Result:
 
 def _fill(folder: Path, count: int) -> Path:
     """Each domain is the starter, slightly disturbed: as costly as a real one to read and sum."""
-    knowledge = disk.load(Store.starter().path)
-    starter = knowledge.domains[STARTER]
+    snapshot = disk.load(Store.starter().path)
+    starter = snapshot.domains[STARTER]
     [(encoder, fit)] = starter.fits.items()
     for number in range(count):
         arrays = {key: array + np.float32(1e-7 * number) for key, array in fit.contribution.items()}
         fits = {encoder: replace(fit, classifier=arrays, contribution=arrays)}
-        domain = replace(starter, fits=fits, public=False, borrowed_from=tuple(knowledge.domains))
-        knowledge = knowledge.with_domain(str(number), domain)
+        domain = replace(starter, fits=fits, public=False, borrowed_from=tuple(snapshot.domains))
+        snapshot = snapshot.with_domain(str(number), domain)
     with disk.writing(folder):
-        disk.save(folder, Merge().with_general(knowledge, encoder))
+        disk.save(folder, Merge().with_general(snapshot, encoder))
     return folder
 
 

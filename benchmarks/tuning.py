@@ -22,9 +22,9 @@ from l2pg.arrays import Tensors
 from l2pg.bench.methods import build_entrant
 from l2pg.data.labels import NEGATIVE, SENTIMENT
 from l2pg.encoders import resolve
-from l2pg.learning.average import masked_average
-from l2pg.learning.knowledge import DEFAULT_METHOD, Fit
+from l2pg.learning.cnn.average import masked_average
 from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import DEFAULT_METHOD, Fit
 from l2pg.learning.task import Task, draw_rows
 
 

@@ -10,13 +10,19 @@ from hypothesis import strategies as st
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import PRESETS
-from l2pg.learning import training
-from l2pg.learning.gradients import TEACHER_TEMPERATURE, Objective, Teacher, Texts, add_gradients
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.cnn import training
+from l2pg.learning.cnn.gradients import (
+    TEACHER_TEMPERATURE,
+    Objective,
+    Teacher,
+    Texts,
+    add_gradients,
+)
+from l2pg.learning.cnn.training import Adam, Gates, Gating, Schedule, train
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.learning.task import Task
-from l2pg.learning.training import Adam, Gates, Gating, Schedule, train
 from l2pg.models.classifier import Classifier, softmax
 from l2pg.models.cnn import BODY, CNN, FILTERS, HEAD, WIDTHS, random_body, random_head
 from l2pg.network import gates as reference_gates
@@ -173,7 +179,7 @@ def task(name, rows, seed, contrary=0.0):
 
 @pytest.fixture(scope="module")
 def known():
-    empty = Knowledge.empty(DEFAULT_METHOD, PRESETS["default"])
+    empty = Snapshot.empty(DEFAULT_METHOD, PRESETS["default"])
     learned = Merge().learn(empty, "default", task("lender", 1600, seed=0))
     return learned.with_domain("lender", replace(learned.domains["lender"], public=True))
 

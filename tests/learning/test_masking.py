@@ -8,8 +8,8 @@ from support import files, reviews, stars
 
 from l2pg import Store
 from l2pg.data.labels import SENTIMENT
-from l2pg.learning.average import Lender, average, masked_average
-from l2pg.learning.masking import choose_mask
+from l2pg.learning.cnn.average import Lender, average, masked_average
+from l2pg.learning.cnn.masking import choose_mask
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
 from l2pg.models.cnn import random_body, random_head

@@ -8,10 +8,10 @@ from support import reviews
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import resolve
-from l2pg.learning.knowledge import DEFAULT_METHOD, Fit, Knowledge
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import DEFAULT_METHOD, Fit, Snapshot
 from l2pg.models.classifier import Classifier
 from l2pg.models.cnn import CNN
 
@@ -76,8 +76,8 @@ def test_labels_that_the_past_already_knows_hardly_move_it(task, past):
 
 
 def test_a_small_domain_takes_the_settings_temperature(task, tiny):
-    knowledge = Knowledge.empty(DEFAULT_METHOD, resolve(tiny))
-    [encoder] = knowledge.tracks
+    snapshot = Snapshot.empty(DEFAULT_METHOD, resolve(tiny))
+    [encoder] = snapshot.tracks
     merge = Merge(replace(Settings(), temperature=2.5))
-    learned = merge.learn(knowledge, encoder, task("hotel", 10))
+    learned = merge.learn(snapshot, encoder, task("hotel", 10))
     assert learned.cascade(learned.domains["hotel"]).stages[0].classifier.temperature == 2.5

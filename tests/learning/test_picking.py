@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from support import results, reviews, write_csv
 
-from l2pg.learning.coach import Coach, Label
-from l2pg.learning.curve import Step, assess, milestones
+from l2pg.labelling.coach import Coach, Label
+from l2pg.labelling.curve import Step, assess, milestones
+from l2pg.labelling.student import Student
 from l2pg.learning.merge import Merge
-from l2pg.learning.picking import draw, pick
-from l2pg.learning.student import Student
+from l2pg.models.picking import draw, pick
 from l2pg.store import disk
 from l2pg.tables import read_labelled
 

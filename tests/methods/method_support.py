@@ -4,7 +4,7 @@ import numpy as np
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import BAG_OF_WORDS
-from l2pg.learning.knowledge import Fit, Track
+from l2pg.learning.snapshot import Fit, Track
 
 
 def classifier_of(memory, name, encoder=BAG_OF_WORDS):

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score
 
+from l2pg.chance import sign_test
 from l2pg.data.labels import SENTIMENT
-from l2pg.learning.assessment import _verdict, fit_temperature
-from l2pg.learning.knowledge import Domain, Fit
+from l2pg.learning.assessment.held_out import _verdict, fit_temperature
+from l2pg.learning.snapshot import Domain, Fit
 from l2pg.models.classifier import softmax
-from l2pg.models.metrics import Scores, sign_test
+from l2pg.models.metrics import Scores
 
 
 @given(rows=st.integers(1, 60), classes=st.integers(2, 3), seed=st.integers(0, 999))

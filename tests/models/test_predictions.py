@@ -20,7 +20,7 @@ def test_they_become_a_flat_frame_that_joins_the_texts_own(store):
 
 
 def test_an_aspect_never_takes_another_column_s_name():
-    layout = Layout(("negative", "positive"), True, ("confidence", "note", "food"))
+    layout = Layout(("negative", "positive"), False, True, ("confidence", "note", "food"))
     assert list(layout.columns)[-3:] == ["food", "food_explanation", "note"]
     assert len(layout.columns) == 12 and "aspect_confidence" in layout.columns
 

@@ -13,7 +13,7 @@ from support import reviews, write_csv
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.errors import InputError
-from l2pg.learning.evaluation import Evaluation, Mistake
+from l2pg.learning.assessment.evaluation import Evaluation, Mistake
 from l2pg.models.metrics import Scores
 from l2pg.reports.evaluation import MAX_CHARACTERS, MAX_MISTAKES, check_destination, write_report
 

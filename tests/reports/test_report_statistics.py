@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from l2pg.reports import chance
+from l2pg import chance
+from l2pg.data.tones import label_set_of
 from l2pg.reports.breakdowns import Breakdown, Outcome, groups_of, mark_differences, split
 from l2pg.reports.periods import periods_of
 from l2pg.reports.shares import corrected_shares, counted_shares
@@ -121,4 +122,5 @@ def test_every_date_falls_in_a_period(dates):
     ],
 )
 def test_tones(classes, bad, good):
-    assert (Tones.of(classes).bad, Tones.of(classes).good) == (bad, good)
+    tones = Tones.of(label_set_of(classes), classes)
+    assert (tones.bad, tones.good) == (bad, good)

@@ -11,7 +11,7 @@ from support import reviews
 from l2pg import Store
 from l2pg.encoders import resolve
 from l2pg.learning.settings import Settings
-from l2pg.learning.upgrade import empty_knowledge
+from l2pg.learning.upgrade import empty_snapshot
 from l2pg.server import Access, Address, Limits, create_app, listen
 from l2pg.server.listening import configure
 from l2pg.store import disk
@@ -50,6 +50,6 @@ def staged(tiny, tmp_path_factory):
     specs = [replace(resolve(tiny), name=name, english_only=True) for name in ("first", "second")]
     folder = tmp_path_factory.mktemp("staged") / "store"
     with disk.writing(folder):
-        disk.save(folder, empty_knowledge(specs, Settings(sure=1.0)))
+        disk.save(folder, empty_snapshot(specs, Settings(sure=1.0)))
     Store(folder).learn("kettles", *reviews("kettle", 30), any_language=True)
     return Store(folder)

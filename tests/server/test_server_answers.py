@@ -12,7 +12,7 @@ from support import files, opposed, reviews, stars, write_csv
 from l2pg import Store
 from l2pg.encoders import load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
-from l2pg.learning.knowledge import Distilled
+from l2pg.learning.snapshot import Distilled
 from l2pg.server.predictors import Predictors
 from l2pg.store import disk
 from l2pg.store.manifest import MANIFEST

@@ -16,10 +16,10 @@ from workbench_support import User, true_label
 from l2pg import Store
 from l2pg.data.cells import review_text
 from l2pg.errors import EncoderError, InputError
+from l2pg.labelling.deck import Deck
+from l2pg.labelling.labels import Entry, LabelFile, key_of
+from l2pg.labelling.target import Target
 from l2pg.server.workbench import Workbench
-from l2pg.server.workbench.deck import Deck
-from l2pg.server.workbench.labels import Entry, LabelFile, key_of
-from l2pg.server.workbench.target import Target
 from l2pg.tables import read_labelled
 
 LABELS = Path("labels.csv")

@@ -11,7 +11,7 @@ from support import files, reviews, write_csv
 from l2pg.encoders import resolve
 from l2pg.errors import InputError
 from l2pg.learning import changes
-from l2pg.learning.assessment import better_alone
+from l2pg.learning.assessment.held_out import better_alone
 from l2pg.learning.history import DEPTH
 from l2pg.learning.lesson import encode_lesson
 

@@ -15,7 +15,7 @@ from support import files, reviews, write_csv
 from l2pg.data.labels import SENTIMENT
 from l2pg.data.rows import Labelled
 from l2pg.errors import InputError
-from l2pg.learning.checks import Hearing
+from l2pg.learning.assessment.checks import LabelCheck
 
 FLIP = {"positive": "negative", "negative": "positive"}
 
@@ -107,9 +107,9 @@ def test_an_addition_with_one_label_filled_down_stops_until_confirmed(here, run,
 )
 def test_one_label_stops_if_it_agrees_only_by_chance(agreeing, chance, counts, stops):
     chances = [[0.1, 0.8, 0.1]] * agreeing + [[0.05, chance, 0.95 - chance]] * (30 - agreeing)
-    hearing = Hearing(Labelled(), SENTIMENT, np.ones(30, int), np.array(chances))
+    check = LabelCheck(Labelled(), SENTIMENT, np.ones(30, int), np.array(chances))
     with pytest.raises(InputError, match="filled down") if stops else nullcontext():
-        hearing.check_addition(counts)
+        check.check_addition(counts)
 
 
 def test_a_new_class_is_checked_too_when_it_is_added(store):

@@ -86,7 +86,7 @@ def test_ratings_stay_ordered_and_give_an_expected_one(here, run):
 def test_only_a_short_scale_of_numbers_is_a_rating(names, ratings):
     assert ratings_of(names) == ratings
     if ratings:
-        assert LabelMapping.of_own(names[::-1]).label_set == names
+        assert LabelMapping.of_own(names[::-1]).names == names
 
 
 def test_spellings_of_one_class_are_joined_and_gaps_are_skipped():
@@ -211,7 +211,7 @@ def test_neither_the_store_nor_an_export_holds_a_row_s_vector(store, tmp_path):
     assert Store(tmp_path / "copy").predict(texts, explain=True) == store.predict(
         texts, "desk", explain=True
     )
-    looks = list(store.predictor("desk").look(texts))
+    looks = list(store.predictor("desk").score(texts))
     vectors = looks[0].stage.classifier.model.summaries([look.reading for look in looks])
     stored = [
         safetensors.numpy.load(data)

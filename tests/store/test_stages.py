@@ -227,7 +227,7 @@ def test_the_scores_that_outlive_a_lender_owe_nothing_to_its_calibration(staged,
     scores = []
     for temperature in (0.01, 100):
         monkeypatch.setattr(
-            "l2pg.learning.assessment.fit_temperature", Mock(return_value=temperature)
+            "l2pg.learning.assessment.held_out.fit_temperature", Mock(return_value=temperature)
         )
         report = staged.learn("phones", *noisy(110), replace=bool(scores), trust_labels=True)
         scores.append(report.scores)

@@ -14,10 +14,10 @@ from l2pg.arrays import Tensors
 from l2pg.bench.probe import PROBE, Probe
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
-from l2pg.learning.knowledge import DEFAULT_METHOD, Fit, Knowledge
 from l2pg.learning.lesson import Lesson, fixed_order
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import DEFAULT_METHOD, Fit, Snapshot
 from l2pg.learning.task import Task
 from l2pg.methods import Method, method_class
 from l2pg.methods.learner import MethodLearner, absorb, recall
@@ -49,18 +49,18 @@ class MergeEntrant(Merge):
         """The rows in the order that `learn` gives them."""
         return lesson.take(fixed_order(lesson.texts, lesson.labels))
 
-    def lend(self, knowledge: Knowledge, lesson: Lesson) -> Knowledge:
+    def lend(self, snapshot: Snapshot, lesson: Lesson) -> Snapshot:
         """Learn a domain that is needed only as a past, and so needs no classifier."""
         for encoder, task in lesson.tasks.items():
             fit = Fit(task.counts, {}, self.contribution(self.base(task), task))
-            knowledge = knowledge.with_fit(task, encoder, fit)
-        return knowledge
+            snapshot = snapshot.with_fit(task, encoder, fit)
+        return snapshot
 
-    def finish(self, knowledge: Knowledge) -> Knowledge:
+    def finish(self, snapshot: Snapshot) -> Snapshot:
         """After `lend`, make the classifier that needs no domain."""
-        for encoder in knowledge.tracks:
-            knowledge = self.with_general(knowledge, encoder)
-        return knowledge
+        for encoder in snapshot.tracks:
+            snapshot = self.with_general(snapshot, encoder)
+        return snapshot
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ class PaperEntrant(MethodLearner):
     def arrange(self, lesson: Lesson) -> Lesson:
         return lesson  # It marks the development rows by position.
 
-    def lend(self, knowledge: Knowledge, lesson: Lesson) -> Knowledge:
+    def lend(self, snapshot: Snapshot, lesson: Lesson) -> Snapshot:
         [task] = lesson.tasks.values()
-        return absorb(knowledge, self.method.lend(recall(knowledge), task))
+        return absorb(snapshot, self.method.lend(recall(snapshot), task))
 
-    def finish(self, knowledge: Knowledge) -> Knowledge:
-        return absorb(knowledge, self.method.finish(recall(knowledge)))
+    def finish(self, snapshot: Snapshot) -> Snapshot:
+        return absorb(snapshot, self.method.finish(recall(snapshot)))
 
 
 Entrant = MergeEntrant | PaperEntrant | Probe

@@ -11,18 +11,18 @@ from l2pg.bench.experiment import ALL, Experiment, split_domains
 from l2pg.bench.methods import Entrant, MergeEntrant, PaperEntrant
 from l2pg.bench.probe import Probe, mean_vectors
 from l2pg.bench.schedules import SCHEDULES, Order, task_order
-from l2pg.learning.assessment import (
+from l2pg.learning.assessment.held_out import (
     CALIBRATION_ROWS,
     cascade_alone,
     cascade_before,
     learn_and_assess,
 )
-from l2pg.learning.knowledge import STARTER, Knowledge
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import Lesson, fixed_order
 from l2pg.learning.settings import Settings, derive_seed
+from l2pg.learning.snapshot import STARTER, Snapshot
 from l2pg.learning.task import draw_rows
-from l2pg.learning.upgrade import empty_knowledge
+from l2pg.learning.upgrade import empty_snapshot
 from l2pg.methods.learner import absorb
 from l2pg.models.cascade import EFFORTS, Cascade
 from l2pg.models.metrics import Scores
@@ -83,12 +83,12 @@ class LifelongReplicate(Replicate):
         self.order = task_order(self.splits, self.seed)
         self.calibrate = self.seed < self.protocol.calibrate
         settings = Settings() if isinstance(entrant, PaperEntrant) else entrant.settings
-        start = empty_knowledge(self.encoders, settings)
+        start = empty_snapshot(self.encoders, settings)
         for name, rows in experiment.extra_past.items():
             lesson = replace(experiment.lesson(name, rows, self.encoders), public=name == STARTER)
             start = entrant.lend(start, entrant.arrange(lesson))
         # What is known after each beginning of the sequence in hand.
-        self.known: dict[Order, Knowledge] = {(): start}
+        self.known: dict[Order, Snapshot] = {(): start}
 
     def run(self) -> dict[str, Any]:
         if together := getattr(self.entrant.settings, "learn_together", None):  # MTL
@@ -117,7 +117,7 @@ class LifelongReplicate(Replicate):
             scores = (self.splits[old].scored.scores(_own(known, old)) for old in self.order[:end])
             yield [round(score.accuracy, 5) for score in scores]
 
-    def _past(self, sequence: Order) -> Knowledge:
+    def _past(self, sequence: Order) -> Snapshot:
         if sequence not in self.known:
             before = self._past(sequence[:-1])
             self.known[sequence] = self.entrant.lend(before, self.splits[sequence[-1]].past)
@@ -142,12 +142,12 @@ class LifelongReplicate(Replicate):
                     lesson = self.entrant.arrange(split.new.take(rows))
                     yield from self._labelled(labels, self._learn(past, lesson), lesson)
 
-    def _learn(self, past: Knowledge, lesson: Lesson) -> Knowledge:
+    def _learn(self, past: Snapshot, lesson: Lesson) -> Snapshot:
         if self.calibrate and len(lesson) >= CALIBRATION_ROWS:
             return learn_and_assess(self.entrant, past, lesson)[0]
         return learn_lesson(self.entrant, past, lesson)
 
-    def _labelled(self, labels: str, known: Knowledge, lesson: Lesson) -> Iterator[dict[str, Any]]:
+    def _labelled(self, labels: str, known: Snapshot, lesson: Lesson) -> Iterator[dict[str, Any]]:
         yield from self._records(lesson.name, labels, _own(known, lesson.name))
         # Without a frozen encoder, learning alone is a method of its own: i-cnn, or nb-t.
         if self.encoders[0].frozen and (alone := cascade_alone(self.entrant, known, lesson)):
@@ -166,5 +166,5 @@ class LifelongReplicate(Replicate):
             yield self.record(name, labels, found, alone, self.calibrate) | staged
 
 
-def _own(knowledge: Knowledge, name: str) -> Cascade:
-    return knowledge.cascade(knowledge.domains[name])
+def _own(snapshot: Snapshot, name: str) -> Cascade:
+    return snapshot.cascade(snapshot.domains[name])

@@ -8,7 +8,7 @@ import typer
 from l2pg.cli.common import DeviceOption, JsonOption, SchedulerOption, emit_json
 from l2pg.encoders import check_device, resolve
 from l2pg.errors import InputError, require_extra
-from l2pg.learning.knowledge import DEFAULT_METHOD
+from l2pg.learning.snapshot import DEFAULT_METHOD
 
 _METHOD = (
     "Repeat it to compare. NAME, NAME:setting=value,... or your own FILE.py. "

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from l2pg.data.labels import Kind
 from l2pg.encoders import EncoderSpec, download_megabytes
 from l2pg.errors import InputError
-from l2pg.models.cascade import DISTILLED, Effort
+from l2pg.models.cascade import DISTILLED, Effort, Terms
 from l2pg.store import Store
 
 DEFAULT_STORE = Path("l2pg-store")
@@ -79,9 +78,9 @@ def store_or_starter(path: Path | None, domain: str | None, device: str = "cpu")
     return store
 
 
-def require_aspect_column(kind: Kind, column: str | None) -> None:
+def require_aspect_column(terms: Terms, column: str | None) -> None:
     """Left out by mistake, it would give each row the sentiment of its whole text."""
-    if kind == "aspects" and column is None:
+    if terms == "required" and column is None:
         raise InputError(
             "This domain gives the sentiment towards an aspect in each row. Name their column "
             "with --aspect-column."

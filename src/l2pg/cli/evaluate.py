@@ -61,7 +61,7 @@ def evaluate(
         check_destination(report, file)
     opened = store_or_starter(store, domain, device)
     options = read_options(text, label, label_map, sheet, aspect_column=aspect_column)
-    require_aspect_column(opened.predictor(domain).cascade.kind, options.aspect_column)
+    require_aspect_column(opened.predictor(domain).cascade.terms, options.aspect_column)
     rows = read_labelled(file, options, opened.label_mapping(domain))
     for line in rows.notices():
         notice(line)

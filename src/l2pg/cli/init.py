@@ -16,8 +16,8 @@ from l2pg.cli.common import (
     name_encoders,
 )
 from l2pg.encoders import PRESETS
-from l2pg.learning.knowledge import DEFAULT_METHOD
 from l2pg.learning.learner import load_learner
+from l2pg.learning.snapshot import DEFAULT_METHOD
 from l2pg.store import Store
 
 _METHOD = (

@@ -79,7 +79,7 @@ def learn(
     remembered = opened.label_mapping(domain) if add else None
     options = read_options(text, label, label_map, sheet, own_labels, aspect_column)
     if add:
-        require_aspect_column(opened.domain(domain).kind, options.aspect_column)
+        require_aspect_column(opened.predictor(domain).cascade.terms, options.aspect_column)
     rows = read_labelled(file, options, remembered)
     for line in (read := rows.notices()):
         notice(line)

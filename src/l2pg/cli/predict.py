@@ -72,7 +72,7 @@ def predict(
     predictor = store_or_starter(store, domain, device).predictor(domain)
     options = read_options(text, label, label_map, sheet, aspect_column=aspect_column)
     if not aspects:
-        require_aspect_column(predictor.cascade.kind, options.aspect_column)
+        require_aspect_column(predictor.cascade.terms, options.aspect_column)
     job = Job(
         predictor, options, explain, any_language, effort, ",".join(aspects) if aspects else None
     )

@@ -7,7 +7,7 @@ import typer
 
 from l2pg.cli.common import DeviceOption, StoreOption, notice, store_or_starter
 from l2pg.errors import require_extra
-from l2pg.learning.knowledge import STARTER
+from l2pg.learning.snapshot import STARTER
 
 
 def serve(

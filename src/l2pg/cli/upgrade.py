@@ -33,12 +33,12 @@ def upgrade(
 ) -> None:
     """Add a later stage: a larger encoder for doubtful rows, or one for other languages."""
     opened = open_store(store)
-    knowledge = disk.load(opened.path)
-    spec = choose_upgrade(knowledge, encoder)
+    snapshot = disk.load(opened.path)
+    spec = choose_upgrade(snapshot, encoder)
     notice(f"{_EFFECTS[encoder]} An encoder cannot be taken out again.")
-    if spec.english_only and has_starter(knowledge):
+    if spec.english_only and has_starter(snapshot):
         notice("The starter, and what answers when no domain is named, will use it at once.")
-    elif not spec.english_only and not has_starter(knowledge):
+    elif not spec.english_only and not has_starter(snapshot):
         notice("The store has no starter, so only the domains learned from now on will use it.")
     announce_download(spec)
     confirm(yes)

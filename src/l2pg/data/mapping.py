@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from l2pg.data.cells import NUMBER, listed
-from l2pg.data.labels import SENTIMENT, LabelSet
+from l2pg.data.labels import SENTIMENT
 from l2pg.data.own_labels import in_order
 from l2pg.data.scales import NAMES, fitting_scales, label_key, point
 from l2pg.errors import InputError, option
@@ -40,9 +40,9 @@ class LabelMapping:
         return cls({name: name for name in in_order(names)}, own=True)
 
     @property
-    def label_set(self) -> LabelSet:
+    def names(self) -> tuple[str, ...]:
         """All the classes, in order."""
-        return tuple(self.classes) if self.own else SENTIMENT
+        return tuple(self.classes) if self.own else SENTIMENT.names
 
     @cached_property
     def _ranges(self) -> list[tuple[_Span, str]]:

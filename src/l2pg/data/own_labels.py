@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from l2pg.data.cells import ERROR_CELLS, NUMBER, cell_text, encodable, fold, listed, unprotect
-from l2pg.data.labels import LabelSet
 from l2pg.data.scales import BLANK_LABELS, label_key, point
 from l2pg.errors import InputError, option
 
@@ -29,21 +28,21 @@ def own_name(cell: object) -> str:
 
 
 @lru_cache(maxsize=64)
-def ratings_of(label_set: LabelSet) -> tuple[float, ...] | None:
+def ratings_of(names: tuple[str, ...]) -> tuple[float, ...] | None:
     """The number that each class stands for, if all are points of one short scale.
 
     >>> ratings_of(("1 star", "3 stars", "5 stars"))
     (1.0, 3.0, 5.0)
     """
-    if not 1 < len(label_set) <= _MAX_RATINGS:
+    if not 1 < len(names) <= _MAX_RATINGS:
         return None
-    keys = [point(label_key(name)).removesuffix(" stars") for name in label_set]
+    keys = [point(label_key(name)).removesuffix(" stars") for name in names]
     if not all(map(NUMBER.fullmatch, keys)) or len(set(keys)) < len(keys):
         return None
     return tuple(map(float, keys))
 
 
-def in_order(names: Iterable[str]) -> LabelSet:
+def in_order(names: Iterable[str]) -> tuple[str, ...]:
     """Ratings from the lowest up, and other classes by name."""
     ordered = tuple(sorted(set(names), key=lambda name: (fold(name), name)))
     ratings = ratings_of(ordered)
@@ -52,24 +51,6 @@ def in_order(names: Iterable[str]) -> LabelSet:
         if ratings
         else ordered
     )
-
-
-def same_labels(one: LabelSet, other: LabelSet) -> bool:
-    """A few dozen ratings often miss a point, so two scales agree if their highest points do."""
-    first, second = ratings_of(one), ratings_of(other)
-    if first and second:
-        return max(first) == max(second) and (
-            set(first) <= set(second) or set(second) <= set(first)
-        )
-    return set(map(fold, one)) == set(map(fold, other))
-
-
-def places_in(label_set: LabelSet, names: LabelSet) -> list[int | None]:
-    """Where each of `names` stands in a label set that is the same, however it is spelled."""
-    ours, theirs = ratings_of(label_set), ratings_of(names)
-    keys: Sequence[object] = ours if ours and theirs else list(map(fold, label_set))
-    wanted: Sequence[object] = theirs if ours and theirs else list(map(fold, names))
-    return [keys.index(key) if key in keys else None for key in wanted]
 
 
 def spellings(values: Sequence[str], known: Collection[str]) -> dict[str, str]:

@@ -45,7 +45,7 @@ class Labelled:
     def class_counts(self) -> dict[str, int]:
         """Count the rows of each class that occurs."""
         counts = Counter(self.labels)
-        return {name: counts[name] for name in self.mapping.label_set if counts[name]}
+        return {name: counts[name] for name in self.mapping.names if counts[name]}
 
     def repeats(self) -> tuple[int, int]:
         """Count the rows that repeat an earlier row, and the texts that have several classes."""

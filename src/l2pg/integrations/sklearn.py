@@ -13,7 +13,7 @@ from l2pg.data.own_labels import ratings_of
 from l2pg.encoders import check_device
 from l2pg.errors import require_extra
 from l2pg.learning import changes, pipeline
-from l2pg.learning.knowledge import Knowledge
+from l2pg.learning.snapshot import Snapshot
 from l2pg.models.cascade import Effort
 from l2pg.models.predictor import Predictor, unread_notices
 from l2pg.store import Store, disk
@@ -119,18 +119,18 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rated = merged and ratings_of(tuple(set(rows.values))) and not self.label_map
         return as_labelled(texts, labels, None, own) if rated and self.own_labels is None else rows
 
-    def _learn(self, knowledge: Knowledge, rows: Labelled) -> Predictor:
+    def _learn(self, snapshot: Snapshot, rows: Labelled) -> Predictor:
         name = changes.clean_name(self.domain)
         request = pipeline.Request(
             name,
             rows,
-            replace=name in knowledge.domains,
+            replace=name in snapshot.domains,
             trust_labels=self.trust_labels,
             any_language=self.any_language,
             device=self.device,
         )
-        learned, _ = pipeline.learn(knowledge, request)
-        _warn(request.encoded(knowledge.encoders).unread, "skipped")
+        learned, _ = pipeline.learn(snapshot, request)
+        _warn(request.encoded(snapshot.encoders).unread, "skipped")
         return Predictor(learned.cascade(learned.domains[name]), self.device)
 
 

@@ -7,9 +7,9 @@ from datetime import UTC, date, datetime
 from functools import reduce
 
 from l2pg.errors import InputError, StoreError, UnknownDomainError, option
-from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
+from l2pg.learning.kinds.own_labels import for_predicting
 from l2pg.learning.learner import Learner, load_learner
-from l2pg.learning.own_labels import for_predicting
+from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Fit, Snapshot
 
 MAX_NAME_CHARACTERS = 100
 
@@ -27,13 +27,13 @@ def clean_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
-def check_new_name(knowledge: Knowledge, name: str, learning: bool = True) -> None:
+def check_new_name(snapshot: Snapshot, name: str, learning: bool = True) -> None:
     """A name that differs only in case or spacing is a slip, and `forget` would miss it."""
 
     def plain(text: str) -> str:
         return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
-    for other in sorted(knowledge.domains, key=lambda other: other != name):
+    for other in sorted(snapshot.domains, key=lambda other: other != name):
         if plain(other) == plain(name):
             alike = f", which differs from '{name}' only in case or spacing" * (other != name)
             ways = (
@@ -46,17 +46,17 @@ def check_new_name(knowledge: Knowledge, name: str, learning: bool = True) -> No
             )
 
 
-def find_domain(knowledge: Knowledge, name: str | None) -> Domain:
-    found = knowledge.general if name is None else knowledge.domains.get(clean_name(name))
+def find_domain(snapshot: Snapshot, name: str | None) -> Domain:
+    found = snapshot.general if name is None else snapshot.domains.get(clean_name(name))
     if found:
         return found
     if name is None:
         raise UnknownDomainError(
             f"This store has no shared classifier. Name a domain with {option('domain')}. "
-            f"It holds: {some_names(knowledge.domains)}."
+            f"It holds: {some_names(snapshot.domains)}."
         )
     raise UnknownDomainError(
-        f"The store has no domain '{name}'. It holds: {some_names(knowledge.domains)}."
+        f"The store has no domain '{name}'. It holds: {some_names(snapshot.domains)}."
     )
 
 
@@ -65,48 +65,48 @@ def some_names(domains: Iterable[str]) -> str:
     return ", ".join(names[:20]) + (", ..." if names[20:] else "") or "no domains yet"
 
 
-def open_learner(knowledge: Knowledge, device: str = "cpu") -> Learner:
-    if knowledge.predict_only:
+def open_learner(snapshot: Snapshot, device: str = "cpu") -> Learner:
+    if snapshot.predict_only:
         raise StoreError("This store is an export, which can only predict.")
-    return load_learner(knowledge.method, device)
+    return load_learner(snapshot.method, device)
 
 
-def influences(knowledge: Knowledge, name: str) -> tuple[str, ...]:
+def influences(snapshot: Snapshot, name: str) -> tuple[str, ...]:
     """The other domains whose rows shape this one's predictions. Shared weights saw them all."""
-    shared = any(track.shared for track in knowledge.tracks.values())
-    others = knowledge.domains if shared else knowledge.domains[name].borrowed_from
+    shared = any(track.shared for track in snapshot.tracks.values())
+    others = snapshot.domains if shared else snapshot.domains[name].borrowed_from
     return tuple(sorted(set(others) - {name}))
 
 
-def check_removal(knowledge: Knowledge, name: str) -> None:
-    find_domain(knowledge, name)
-    if not open_learner(knowledge).separable:
+def check_removal(snapshot: Snapshot, name: str) -> None:
+    find_domain(snapshot, name)
+    if not open_learner(snapshot).separable:
         raise InputError(
-            f"The method {knowledge.method} mixes all domains together, so it cannot remove "
+            f"The method {snapshot.method} mixes all domains together, so it cannot remove "
             f"'{name}' exactly. Delete the whole store instead. The default method, "
             f"{DEFAULT_METHOD}, can remove a domain."
         )
 
 
-def forget(knowledge: Knowledge, name: str, damaged: Collection[str] = ()) -> Knowledge:
+def forget(snapshot: Snapshot, name: str, damaged: Collection[str] = ()) -> Snapshot:
     """The method rebuilds the borrowers. All else that saw the departed rows goes.
 
     It does without the `damaged` domains, so that they can never keep a client in the store.
     """
-    check_removal(knowledge, name)
-    borrowers, before = knowledge.borrowers(name), knowledge.without(name)
-    sound = reduce(Knowledge.without, set(damaged) - {name}, knowledge)
-    after = open_learner(knowledge).forget(sound, name)
-    knowledge = replace(after, domains={**before.domains, **after.domains})
+    check_removal(snapshot, name)
+    borrowers, before = snapshot.borrowers(name), snapshot.without(name)
+    sound = reduce(Snapshot.without, set(damaged) - {name}, snapshot)
+    after = open_learner(snapshot).forget(sound, name)
+    snapshot = replace(after, domains={**before.domains, **after.domains})
     for other in borrowers:
         domain = after.domains.get(other) or _on_its_own(before.domains[other])
-        knowledge = knowledge.with_domain(
-            other, replace(reworked(domain), rebuilt=True, history=())
+        snapshot = snapshot.with_domain(
+            other, replace(without_scores(domain), rebuilt=True, history=())
         )
-    return knowledge
+    return snapshot
 
 
-def reworked(domain: Domain) -> Domain:
+def without_scores(domain: Domain) -> Domain:
     """A domain whose classifiers changed without its rows, less what described the old ones."""
     kept = {k: v for k, v in domain.scores.items() if k in ("labels", "alone", "random")}
     return replace(domain, scores=kept, distilled=None, changed=today())
@@ -122,14 +122,14 @@ def _on_its_own(domain: Domain) -> Domain:
     return replace(domain, fits=fits, borrowed_from=())
 
 
-def exported(knowledge: Knowledge, name: str) -> Knowledge:
+def exported(snapshot: Snapshot, name: str) -> Snapshot:
     """One domain's classifiers, and nothing to learn from."""
-    domain = find_domain(knowledge, name)
+    domain = find_domain(snapshot, name)
     fits, tracks = {}, {}
-    for encoder, track in knowledge.tracks.items():
+    for encoder, track in snapshot.tracks.items():
         if fit := domain.fits.get(encoder):
             own = for_predicting(fit.classifier) if domain.kind == "labels" else fit.classifier
             fits[encoder] = Fit(fit.counts, {**track.shared, **own}, {}, fit.temperature)
             tracks[encoder] = replace(track, base={}, shared={}, general=None)
     alone = replace(domain, fits=fits, borrowed_from=(), history=())
-    return Knowledge(knowledge.method, tracks, {name: alone}, predict_only=True)
+    return Snapshot(snapshot.method, tracks, {name: alone}, predict_only=True)

@@ -8,11 +8,16 @@ import numpy as np
 
 from l2pg.data.corpus import demo_domains
 from l2pg.encoders import PRESETS
-from l2pg.learning.assessment import better_alone, cascade_alone, cascade_before, learn_and_assess
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
+from l2pg.learning.assessment.held_out import (
+    better_alone,
+    cascade_alone,
+    cascade_before,
+    learn_and_assess,
+)
 from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.models.predictor import Predictor
 from l2pg.progress import track
 
@@ -31,14 +36,14 @@ class Demo:
 
 def run_demo(labels: int = LABELS) -> Demo:
     """Score each domain after a few labels. Then it lends all its rows to the later ones."""
-    merge, knowledge, results = Merge(), Knowledge.empty(DEFAULT_METHOD, PRESETS["default"]), {}
+    merge, snapshot, results = Merge(), Snapshot.empty(DEFAULT_METHOD, PRESETS["default"]), {}
     domains = demo_domains()
     for name, sample in track(domains.items(), "Domains", len(domains)):
-        whole = encode_lesson(name, *sample, knowledge.encoders).lesson
+        whole = encode_lesson(name, *sample, snapshot.encoders).lesson
         few, rest = map(whole.take, np.split(np.arange(len(whole)), [labels]))
-        learned = learn_lesson(merge, knowledge, few)
+        learned = learn_lesson(merge, snapshot, few)
         cases = {
-            "no_labels": cascade_before(knowledge, few),
+            "no_labels": cascade_before(snapshot, few),
             "alone": cascade_alone(merge, learned, few),
             "transfer": learned.cascade(learned.domains[name]),
         }
@@ -52,8 +57,8 @@ def run_demo(labels: int = LABELS) -> Demo:
             for case, found in chances.items()
         }
         if name == _REPORTED:
-            assessed, assessment = learn_and_assess(merge, knowledge, whole)
-        knowledge = learn_lesson(merge, knowledge, whole)
-        knowledge = knowledge.with_domain(name, replace(knowledge.domains[name], public=True))
+            assessed, assessment = learn_and_assess(merge, snapshot, whole)
+        snapshot = learn_lesson(merge, snapshot, whole)
+        snapshot = snapshot.with_domain(name, replace(snapshot.domains[name], public=True))
     predictor = Predictor(assessed.cascade(assessed.domains[_REPORTED]))
     return Demo(results, predictor, assessment.scores)

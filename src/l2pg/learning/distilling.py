@@ -12,13 +12,13 @@ from l2pg.encoders import EncoderSpec, load_embeddings, load_encoder
 from l2pg.encoders.batching import chunks_of, split_texts
 from l2pg.errors import InputError
 from l2pg.learning import changes
-from l2pg.learning.assessment import fit_temperature, hold_out
-from l2pg.learning.gradients import Objective, Texts
+from l2pg.learning.assessment.held_out import fit_temperature, hold_out
+from l2pg.learning.cnn.gradients import Objective, Texts
+from l2pg.learning.cnn.training import train
 from l2pg.learning.history import succeeding
-from l2pg.learning.knowledge import DEFAULT_METHOD, Distilled, Knowledge
 from l2pg.learning.lesson import MAX_WINDOWS, fixed_order
 from l2pg.learning.settings import Settings
-from l2pg.learning.training import train
+from l2pg.learning.snapshot import DEFAULT_METHOD, Distilled, Snapshot
 from l2pg.models.cascade import Effort, Stage
 from l2pg.models.cnn import EmbeddingCNN, random_body, random_head, unit_vectors
 from l2pg.models.predictor import Predictor, unread_notices
@@ -65,19 +65,19 @@ class Student:
 
 
 def distil(
-    knowledge: Knowledge, name: str, texts: Sequence[str], any_language: bool, device: str
-) -> tuple[Knowledge, DistilReport]:
-    """The knowledge is given back as it was if the stage would not pay."""
-    changes.open_learner(knowledge)
-    if knowledge.method != DEFAULT_METHOD:
+    snapshot: Snapshot, name: str, texts: Sequence[str], any_language: bool, device: str
+) -> tuple[Snapshot, DistilReport]:
+    """The snapshot is given back as it was if the stage would not pay."""
+    changes.open_learner(snapshot)
+    if snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only a domain of the method {DEFAULT_METHOD} can be distilled.")
-    earlier = changes.find_domain(knowledge, name)
+    earlier = changes.find_domain(snapshot, name)
     if earlier.kind == "aspects":
         raise InputError(
             "A fast stage cannot tell a sentence's aspects apart, so it would not pay."
         )
     domain = replace(earlier, distilled=None)
-    teacher = Predictor(knowledge.cascade(domain), device)
+    teacher = Predictor(snapshot.cascade(domain), device)
     texts = list(set(filter(None, texts)))
     texts = [texts[row] for row in fixed_order(texts, np.zeros(len(texts), int))[:MAX_ROWS]]
     notices: list[str] = []
@@ -85,14 +85,14 @@ def distil(
         texts, answers, notices = _ask(teacher, texts, any_language)
     if len(texts) < MIN_ROWS:
         notices.append(f"It takes {MIN_ROWS:,} distinct texts that can be read to train a stage.")
-        return knowledge, DistilReport(False, len(texts), notices=notices)
+        return snapshot, DistilReport(False, len(texts), notices=notices)
 
     first = teacher.cascade.stages[0]
     ids = token_ids(first.encoder, texts)
     student = train_student(first, texts, ids, answers, Settings())
     domain = replace(domain, distilled=student.distilled, changed=changes.today())
     domain = succeeding(earlier, domain)
-    predictor = Predictor(knowledge.cascade(domain), device)
+    predictor = Predictor(snapshot.cascade(domain), device)
     sample, tokens = (
         [texts[row] for row in student.held[:_TIMED_ROWS]],
         np.array(list(map(len, ids))),
@@ -106,7 +106,7 @@ def distil(
         )
         # By tokens and not by the clock, so that the same rows always give the same store.
         pays |= bool(np.average(stops, weights=tokens[student.held]) >= _PAYS[effort])
-    kept = knowledge.with_domain(name, domain) if pays else knowledge
+    kept = snapshot.with_domain(name, domain) if pays else snapshot
     return kept, DistilReport(pays, len(texts), efforts, notices)
 
 
@@ -157,13 +157,13 @@ def _ask(
 ) -> tuple[list[str], Array, list[str]]:
     """The texts that would reach the new stage, the teacher's answers, and notices of the rest."""
     first = teacher.cascade.stages[0]
-    looks = track(teacher.look(texts, "normal", any_language), "Answering", len(texts))
+    results = track(teacher.score(texts, "normal", any_language), "Answering", len(texts))
     answers, unread = {}, Counter[str]()
-    for text, look in zip(texts, looks, strict=True):
-        if look.note:
-            unread[look.note] += 1
-        elif look.stage and look.stage.fallback == first.fallback:
-            answers[text] = look.probabilities
+    for text, scored in zip(texts, results, strict=True):
+        if scored.note:
+            unread[scored.note] += 1
+        elif scored.stage and scored.stage.fallback == first.fallback:
+            answers[text] = scored.probabilities
     return list(answers), np.array(list(answers.values())), unread_notices(unread, "skipped")
 
 

@@ -11,18 +11,18 @@ from functools import reduce
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import SENTIMENT, Kind, classes_of
+from l2pg.data.labels import SENTIMENT, Kind
 from l2pg.encoders import PRESETS, EncoderSpec
 from l2pg.errors import InputError, option
-from l2pg.learning.addition import rehearsal
-from l2pg.learning.average import Lender, average, masked_average, mean
-from l2pg.learning.gradients import TEACHER_TEMPERATURE, Objective, Teacher, Texts
-from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Fit, Knowledge
-from l2pg.learning.loans import joined, loan
-from l2pg.learning.own_labels import OwnLabels
+from l2pg.learning.cnn.addition import rehearsal
+from l2pg.learning.cnn.average import Lender, average, masked_average, mean
+from l2pg.learning.cnn.gradients import TEACHER_TEMPERATURE, Objective, Teacher, Texts
+from l2pg.learning.cnn.training import class_weights, train
+from l2pg.learning.kinds.loans import joined, loan
+from l2pg.learning.kinds.own_labels import OwnLabels
 from l2pg.learning.settings import Settings, at
+from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Fit, Snapshot
 from l2pg.learning.task import Task
-from l2pg.learning.training import class_weights, train
 from l2pg.models.classifier import Classifier
 from l2pg.models.cnn import CNN, random_body, random_head
 from l2pg.parallel import map_threads
@@ -45,58 +45,56 @@ class Merge:
             )
         return [default, chosen] if chosen == PRESETS["accurate"] else [chosen or default]
 
-    def learn(self, knowledge: Knowledge, encoder: str, task: Task) -> Knowledge:
-        domain = knowledge.domains.get(task.name)
+    def learn(self, snapshot: Snapshot, encoder: str, task: Task) -> Snapshot:
+        domain = snapshot.domains.get(task.name)
         if domain and encoder in domain.fits:
             add = OwnLabels(self.settings).add if task.kind == "labels" else self.add
-            learned = knowledge.with_fit(task, encoder, add(domain.fits[encoder], task))
+            learned = snapshot.with_fit(task, encoder, add(domain.fits[encoder], task))
         else:
             if task.kind == "labels":
-                fit = self._own_labels(knowledge, encoder, task)
+                fit = self._own_labels(snapshot, encoder, task)
             else:
-                track = knowledge.tracks[encoder]
-                knowledge = knowledge.with_track(replace(track, base=track.base or self.base(task)))
-                fit = self._sentiment(knowledge, encoder, task)
-            lenders = knowledge.lenders(task.name, task.kind, task.label_set)
-            learned = knowledge.with_fit(task, encoder, fit, lenders)
+                track = snapshot.tracks[encoder]
+                snapshot = snapshot.with_track(replace(track, base=track.base or self.base(task)))
+                fit = self._sentiment(snapshot, encoder, task)
+            lenders = snapshot.lenders(task.name, task.kind, task.label_set)
+            learned = snapshot.with_fit(task, encoder, fit, lenders)
         return self.with_general(learned, encoder) if task.kind == "sentiment" else learned
 
-    def _sentiment(self, knowledge: Knowledge, encoder: str, task: Task) -> Fit:
-        past = self.past(knowledge, encoder, task.name, task.counts, task.kind)
+    def _sentiment(self, snapshot: Snapshot, encoder: str, task: Task) -> Fit:
+        past = self.past(snapshot, encoder, task.name, task.counts, task.kind)
         contribution, classifier = _together(
-            lambda: self.contribution(knowledge.tracks[encoder].base, task),
+            lambda: self.contribution(snapshot.tracks[encoder].base, task),
             lambda: past and self.transfer(past, task),
         )
         return Fit(task.counts, classifier or contribution, contribution, self.settings.temperature)
 
-    def _own_labels(self, knowledge: Knowledge, encoder: str, task: Task) -> Fit:
-        lenders = knowledge.lenders(task.name, task.kind, task.label_set).values()
+    def _own_labels(self, snapshot: Snapshot, encoder: str, task: Task) -> Fit:
+        lenders = snapshot.lenders(task.name, task.kind, task.label_set).values()
         careful = Merge(self.settings.for_bare_past())
-        network = careful.past(knowledge, encoder, task.name, (1,) * len(SENTIMENT))
+        network = careful.past(snapshot, encoder, task.name, (1,) * len(SENTIMENT))
         lent = loan(lenders, encoder, task.label_set, self.settings).head
-        return OwnLabels(self.settings).learn(
-            task, knowledge.tracks[encoder].encoder, network, lent
-        )
+        return OwnLabels(self.settings).learn(task, snapshot.tracks[encoder].encoder, network, lent)
 
-    def alone(self, learned: Knowledge, encoder: str, task: Task) -> Fit | None:
+    def alone(self, learned: Snapshot, encoder: str, task: Task) -> Fit | None:
         """Without the fit's temperature, which saw the lenders: these scores outlive them."""
         fit = learned.domains[task.name].fits[encoder]
         own = Fit(fit.counts, fit.contribution, fit.contribution, self.settings.temperature)
         return own if fit.contribution else None
 
-    def forget(self, knowledge: Knowledge, name: str) -> Knowledge:
+    def forget(self, snapshot: Snapshot, name: str) -> Snapshot:
         """Rebuild each borrower from the contributions that remain, its own included."""
-        borrowers, knowledge = knowledge.borrowers(name), knowledge.without(name)
+        borrowers, snapshot = snapshot.borrowers(name), snapshot.without(name)
         for other in borrowers:
-            domain = knowledge.domains[other]
-            fits = {encoder: self._rebuild(knowledge, encoder, other) for encoder in domain.fits}
+            domain = snapshot.domains[other]
+            fits = {encoder: self._rebuild(snapshot, encoder, other) for encoder in domain.fits}
             kept = {encoder: fit for encoder, fit in fits.items() if fit}
-            lenders = knowledge.lenders(other, domain.kind, domain.label_set)
+            lenders = snapshot.lenders(other, domain.kind, domain.label_set)
             rebuilt = replace(domain, fits=kept, borrowed_from=tuple(lenders))
-            knowledge = knowledge.with_domain(other, rebuilt)
-        for encoder in knowledge.tracks:
-            knowledge = self.with_general(knowledge, encoder)
-        return knowledge
+            snapshot = snapshot.with_domain(other, rebuilt)
+        for encoder in snapshot.tracks:
+            snapshot = self.with_general(snapshot, encoder)
+        return snapshot
 
     def base(self, task: Task) -> Tensors:
         """The seeded, untrained network from which every contribution starts."""
@@ -111,30 +109,30 @@ class Merge:
 
     def past(
         self,
-        knowledge: Knowledge,
+        snapshot: Snapshot,
         encoder: str,
         borrower: str | None,
         counts: tuple[int, ...],
         kind: Kind = "sentiment",
     ) -> Tensors:
         """The average of what the other domains lend. It is empty if they lend nothing."""
-        lenders = _lenders(knowledge, encoder, borrower, kind)
+        lenders = _lenders(snapshot, encoder, borrower, kind)
         wanted = np.array(counts) > 0
         return masked_average(lenders, wanted, SENTIMENT, self.settings) if lenders else {}
 
-    def with_general(self, knowledge: Knowledge, encoder: str) -> Knowledge:
+    def with_general(self, snapshot: Snapshot, encoder: str) -> Snapshot:
         general = None
-        if lenders := _lenders(knowledge, encoder, None, "sentiment"):
+        if lenders := _lenders(snapshot, encoder, None, "sentiment"):
             counts = np.sum([lender.counts for lender in lenders], axis=0)
             merged = average(lenders, counts > 0, SENTIMENT, self.settings)
             general = Fit(tuple(counts.tolist()), merged, temperature=self.settings.temperature)
-        return knowledge.with_track(replace(knowledge.tracks[encoder], general=general))
+        return snapshot.with_track(replace(snapshot.tracks[encoder], general=general))
 
     def transfer(self, past: Tensors, task: Task) -> Tensors:
         """Eq. 12. The past is the start, the teacher, and what the gates hold on to."""
         settings = self.settings
         objective = _labels(task, at(len(task), settings.balance))
-        classes = classes_of(task.label_set, task.counts)
+        classes = task.label_set.with_rows(task.counts)
         before = Classifier(CNN(past), task.label_set, classes, settings.temperature)
         readings = before.read(task.features)
         if settings.distil:
@@ -156,7 +154,7 @@ class Merge:
         def extend(start: Tensors) -> Tensors:
             if not start:
                 return {}
-            classes = classes_of(task.label_set, earlier.counts)
+            classes = task.label_set.with_rows(earlier.counts)
             teacher = Classifier(CNN(start), task.label_set, classes)
             plan = rehearsal(task, earlier.counts, teacher, self.settings)
             seed = self.settings.seed_for(earlier.counts)
@@ -166,44 +164,44 @@ class Merge:
         classifier, contribution = map_threads(extend, [earlier.classifier, earlier.contribution])
         return Fit(tuple(counts.tolist()), classifier, contribution, earlier.temperature)
 
-    def _rebuild(self, knowledge: Knowledge, encoder: str, name: str) -> Fit | None:
+    def _rebuild(self, snapshot: Snapshot, encoder: str, name: str) -> Fit | None:
         """A classifier without its rows: the merge, moved towards the domain's contribution."""
-        domain: Domain = knowledge.domains[name]
+        domain: Domain = snapshot.domains[name]
         fit = domain.fits[encoder]
         if domain.kind == "labels":
-            lenders = knowledge.lenders(name, domain.kind, domain.label_set).values()
+            lenders = snapshot.lenders(name, domain.kind, domain.label_set).values()
             classifier = joined(fit.contribution, domain, encoder, lenders, self.settings)
         else:
-            past = self.past(knowledge, encoder, name, fit.counts, domain.kind)
+            past = self.past(snapshot, encoder, name, fit.counts, domain.kind)
             classifier = past or fit.contribution
             if past and fit.contribution:
                 classifier = _towards(past, fit.contribution, at(fit.rows, self.settings.own_share))
         temperature = self.settings.temperature
         return replace(fit, classifier=classifier, temperature=temperature) if classifier else None
 
-    def refreshed(self, knowledge: Knowledge, encoder: str, name: str, new: Collection[str]) -> Fit:
+    def refreshed(self, snapshot: Snapshot, encoder: str, name: str, new: Collection[str]) -> Fit:
         """Backward transfer: move a classifier as far as the `new` lenders have moved its past."""
-        domain: Domain = knowledge.domains[name]
+        domain: Domain = snapshot.domains[name]
         fit = domain.fits[encoder]
         if not fit.contribution:  # It only stands in for rows in other languages.
             return fit
         if domain.kind == "labels":
-            lenders = [knowledge.domains[other] for other in new]
+            lenders = [snapshot.domains[other] for other in new]
             head = joined(fit.classifier, domain, encoder, lenders, self.settings)
             return replace(fit, classifier=head)
         then, now = (
             self.past(known, encoder, name, fit.counts, domain.kind) or fit.classifier
-            for known in (reduce(Knowledge.without, new, knowledge), knowledge)
+            for known in (reduce(Snapshot.without, new, snapshot), snapshot)
         )
         share = at(fit.rows, self.settings.refresh_share)
         moved = {key: fit.classifier[key] + share * (now[key] - then[key]) for key in now}
         return replace(fit, classifier=moved)
 
 
-def _lenders(knowledge: Knowledge, encoder: str, borrower: str | None, kind: Kind) -> list[Lender]:
+def _lenders(snapshot: Snapshot, encoder: str, borrower: str | None, kind: Kind) -> list[Lender]:
     return [
         Lender(fit.counts, fit.contribution, domain.public)
-        for domain in knowledge.lenders(borrower, kind).values()
+        for domain in snapshot.lenders(borrower, kind).values()
         if (fit := domain.fits.get(encoder)) and fit.contribution
     ]
 

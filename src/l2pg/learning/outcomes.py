@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from l2pg.data.labels import Kind
-from l2pg.learning.knowledge import Knowledge
+from l2pg.learning.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class DomainInfo:
     undoable: int
 
     @classmethod
-    def of(cls, knowledge: Knowledge, name: str) -> "DomainInfo":
-        domain = knowledge.domains[name]
+    def of(cls, snapshot: Snapshot, name: str) -> "DomainInfo":
+        domain = snapshot.domains[name]
         counts = zip(domain.label_set, domain.counts, strict=True)
         stages = ["distilled"] * bool(domain.distilled)
-        stages += [encoder for encoder in knowledge.tracks if encoder in domain.fits]
+        stages += [encoder for encoder in snapshot.tracks if encoder in domain.fits]
         return cls(
             name=name,
             labels={label: count for label, count in counts if count},

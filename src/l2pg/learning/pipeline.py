@@ -8,17 +8,18 @@ import numpy as np
 from l2pg.data.corpus import anchor_sample
 from l2pg.data.labels import Kind
 from l2pg.data.rows import Labelled
+from l2pg.data.tones import label_set_of
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.learning import changes
-from l2pg.learning.advice import next_step
-from l2pg.learning.assessment import learn_and_assess, stored_scores
-from l2pg.learning.checks import SAMPLE, Hearing
+from l2pg.learning.assessment.advice import next_step
+from l2pg.learning.assessment.checks import SAMPLE, LabelCheck
+from l2pg.learning.assessment.held_out import learn_and_assess, stored_scores
 from l2pg.learning.history import succeeding
-from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Knowledge
 from l2pg.learning.learner import with_room
 from l2pg.learning.lesson import Encoded, Lesson, encode_lesson
 from l2pg.learning.outcomes import DomainInfo, Doubted, LearnReport
+from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Snapshot
 from l2pg.models.predictor import mark_foreign, unread_notices
 
 
@@ -42,10 +43,10 @@ class Request:
             return "labels"
         return "sentiment" if self.rows.terms is None else "aspects"
 
-    def encoders(self, knowledge: Knowledge) -> list[EncoderSpec]:
+    def encoders(self, snapshot: Snapshot) -> list[EncoderSpec]:
         """Those that must read the rows. An addition goes only to the stages that a domain has."""
-        stages = knowledge.domains[self.name].fits if self.add else knowledge.tracks
-        return [track.encoder for name, track in knowledge.tracks.items() if name in stages]
+        stages = snapshot.domains[self.name].fits if self.add else snapshot.tracks
+        return [track.encoder for name, track in snapshot.tracks.items() if name in stages]
 
     def encoded(self, encoders: Sequence[EncoderSpec]) -> Encoded:
         """Kept, since a request is learned again if another writer comes first."""
@@ -57,7 +58,7 @@ class Request:
                 rows.labels,
                 encoders,
                 foreign=mark_foreign(encoders, rows.texts, self.any_language),
-                label_set=rows.mapping.label_set,
+                label_set=label_set_of(rows.mapping.names),
                 kind=self.kind,
                 terms=rows.terms,
                 device=self.device,
@@ -67,27 +68,27 @@ class Request:
         return self._encoded[key]
 
 
-def learn(knowledge: Knowledge, request: Request) -> tuple[Knowledge, LearnReport]:
-    screen(knowledge, request)
-    name, rows, earlier = request.name, request.rows, knowledge.domains.get(request.name)
-    rebuilt = knowledge.borrowers(name) if request.replace else []
+def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
+    screen(snapshot, request)
+    name, rows, earlier = request.name, request.rows, snapshot.domains.get(request.name)
+    rebuilt = snapshot.borrowers(name) if request.replace else []
     if request.replace:
-        knowledge = changes.forget(knowledge, name)
-    encoders = request.encoders(knowledge)
+        snapshot = changes.forget(snapshot, name)
+    encoders = request.encoders(snapshot)
     encoded = request.encoded(encoders)
     notices = unread_notices(encoded.unread, "skipped")
     _check_classes(encoded.lesson.classes, request, notices)
     lesson = replace(encoded.lesson, private=request.private or bool(earlier and earlier.private))
-    knowledge = with_room(knowledge, lesson)
+    snapshot = with_room(snapshot, lesson)
     if not request.trust_labels:
-        _check_labels(knowledge, lesson, request)
+        _check_labels(snapshot, lesson, request)
     if request.add and request.kind != "labels":
         anchors = encode_lesson(name, *anchor_sample(), encoders, device=request.device)
         lesson = replace(lesson, anchors=anchors.lesson)
 
-    learner = changes.open_learner(knowledge, request.device)
-    knowledge, assessment = learn_and_assess(learner, knowledge, lesson)
-    domain = knowledge.domains[name]
+    learner = changes.open_learner(snapshot, request.device)
+    snapshot, assessment = learn_and_assess(learner, snapshot, lesson)
+    domain = snapshot.domains[name]
     if len(lesson) + (unread := encoded.unread.total()) < len(rows.texts):
         notices.append(
             f"To fit in memory, {len(lesson):,} of {len(rows.texts):,} rows were sampled."
@@ -103,9 +104,9 @@ def learn(knowledge: Knowledge, request: Request) -> tuple[Knowledge, LearnRepor
         learned=domain.learned if request.add else changes.today(),
         changed=changes.today(),
     )
-    if earlier and request.add and knowledge.method == DEFAULT_METHOD:
+    if earlier and request.add and snapshot.method == DEFAULT_METHOD:
         domain = succeeding(earlier, domain)
-    knowledge = knowledge.with_domain(name, domain)
+    snapshot = snapshot.with_domain(name, domain)
     doubted = [
         Doubted(
             rows.row_numbers[row], rows.texts[row], rows.labels[row], lesson.label_set[likelier]
@@ -113,8 +114,8 @@ def learn(knowledge: Knowledge, request: Request) -> tuple[Knowledge, LearnRepor
         for position, likelier in assessment.doubted
         for row in [encoded.rows[position]]
     ]
-    return knowledge, LearnReport(
-        domain=DomainInfo.of(knowledge, name),
+    return snapshot, LearnReport(
+        domain=DomainInfo.of(snapshot, name),
         rows=len(lesson),
         rows_given=len(rows.texts),
         unread=unread,
@@ -127,39 +128,39 @@ def learn(knowledge: Knowledge, request: Request) -> tuple[Knowledge, LearnRepor
     )
 
 
-def screen(knowledge: Knowledge, request: Request) -> None:
+def screen(snapshot: Snapshot, request: Request) -> None:
     """Refuse all that can be refused before any model is loaded."""
-    name, learner = request.name, changes.open_learner(knowledge)
+    name, learner = request.name, changes.open_learner(snapshot)
     if request.add and request.replace:
         raise InputError(f"Choose {option('add')} or {option('replace')}, not both.")
     if request.add or request.replace:
-        earlier = changes.find_domain(knowledge, name)
+        earlier = changes.find_domain(snapshot, name)
         if request.add and request.private and not earlier.private:
             raise InputError(
                 f"Other domains may already have borrowed from '{name}'. To make it private, "
                 f"learn it again with {option('replace', True)} and {option('private', True)}."
             )
     else:
-        changes.check_new_name(knowledge, name)
+        changes.check_new_name(snapshot, name)
     if request.replace:
-        changes.check_removal(knowledge, name)
+        changes.check_removal(snapshot, name)
     if request.private and not learner.separable:
         raise InputError(
-            f"The method {knowledge.method} mixes all domains together, so it cannot keep one "
+            f"The method {snapshot.method} mixes all domains together, so it cannot keep one "
             f"private. The default method, {DEFAULT_METHOD}, can."
         )
-    _check_kind(knowledge, request)
+    _check_kind(snapshot, request)
     _check_classes(sorted(set(request.rows.labels)), request, [])
 
 
-def _check_kind(knowledge: Knowledge, request: Request) -> None:
-    if request.kind != "sentiment" and knowledge.method != DEFAULT_METHOD:
+def _check_kind(snapshot: Snapshot, request: Request) -> None:
+    if request.kind != "sentiment" and snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only the method {DEFAULT_METHOD} learns own labels and aspects.")
     if request.kind == "labels" and request.rows.terms is not None:
         raise InputError("Aspects take the sentiment classes, and so cannot have own labels.")
     if not request.add:
         return
-    domain = knowledge.domains[request.name]
+    domain = snapshot.domains[request.name]
     if domain.kind != request.kind:
         kinds = {
             "sentiment": "whole texts' sentiment",
@@ -170,7 +171,7 @@ def _check_kind(knowledge: Knowledge, request: Request) -> None:
             f"'{request.name}' has learned {kinds[domain.kind]}, and these rows give "
             f"{kinds[request.kind]}. Add rows of its kind, or learn a new domain."
         )
-    if not set(domain.label_set) <= set(request.rows.mapping.label_set):
+    if not set(domain.label_set) <= set(request.rows.mapping.names):
         raise InputError(
             f"'{request.name}' gained a class while these rows were being read. Add them again."
         )
@@ -184,17 +185,17 @@ def _check_classes(classes: Sequence[str], request: Request, notices: list[str])
         raise InputError(" ".join([cause, *notices]))
 
 
-def _check_labels(knowledge: Knowledge, lesson: Lesson, request: Request) -> None:
+def _check_labels(snapshot: Snapshot, lesson: Lesson, request: Request) -> None:
     """A private domain never judges another's labels, since a refusal would tell about it."""
     sample = lesson.take(np.arange(min(len(lesson), SAMPLE)))  # A lesson is shuffled already.
-    judges: list[Domain | None] = [knowledge.domains.get(lesson.name)]
+    judges: list[Domain | None] = [snapshot.domains.get(lesson.name)]
     if lesson.kind != "labels":  # What own labels mean, only their own domain knows.
         lenders = [
             each
-            for each in knowledge.domains.values()
+            for each in snapshot.domains.values()
             if each.lends_to("sentiment", lesson.label_set)
         ]
-        judges += [knowledge.general, *lenders[-1:]]
+        judges += [snapshot.general, *lenders[-1:]]
     if not any(judges):
         return
     # The first that knows the most of these classes: a domain has no view of one that is new to it.
@@ -202,14 +203,14 @@ def _check_labels(knowledge: Knowledge, lesson: Lesson, request: Request) -> Non
         filter(None, judges),
         key=lambda each: np.count_nonzero(np.take(each.counts, np.unique(sample.labels))),
     )
-    chances = sample.answers(knowledge.cascade(replace(judge, distilled=None))).probabilities
+    chances = sample.answers(snapshot.cascade(replace(judge, distilled=None))).probabilities
     judged = chances.any(axis=1)
     if request.add:
         judged &= np.take(judge.counts, sample.labels) > 0
     if not judged.any():
         return
-    hearing = Hearing(request.rows, sample.label_set, sample.labels[judged], chances[judged])
+    check = LabelCheck(request.rows, sample.label_set, sample.labels[judged], chances[judged])
     if request.add:
-        hearing.check_addition(knowledge.domains[lesson.name].counts)
+        check.check_addition(snapshot.domains[lesson.name].counts)
     else:
-        hearing.check_order()
+        check.check_order()

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from l2pg.learning.training import BATCH_ROWS, Gating, Schedule
+from l2pg.learning.cnn.training import BATCH_ROWS, Gating, Schedule
 
 #: A setting's values at 10, 30, 100 and 1,000 labels. Between them it is interpolated.
 Curve: TypeAlias = tuple[float, float, float, float]

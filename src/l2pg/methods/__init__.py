@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 
 from l2pg.errors import InputError, require_extra
-from l2pg.learning.knowledge import DEFAULT_METHOD
+from l2pg.learning.snapshot import DEFAULT_METHOD
 from l2pg.learning.task import Task
 from l2pg.methods.base import Method
 from l2pg.methods.memory import Domain, Memory

@@ -5,8 +5,7 @@ import torch
 from torch import Tensor
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import classes_of
-from l2pg.learning.addition import Rehearsal, rehearsal
+from l2pg.learning.cnn.addition import Rehearsal, rehearsal
 from l2pg.learning.settings import Settings
 from l2pg.learning.task import Task
 from l2pg.models.classifier import Classifier
@@ -23,7 +22,7 @@ def add_rows(
 ) -> dict[str, Array]:
     """`earlier` counts the labels behind `start`, which is both the past and the teacher."""
     model = WordCNN(start) if is_hashed(task.features) else CNN(start)
-    teacher = Classifier(model, task.label_set, classes_of(task.label_set, earlier))
+    teacher = Classifier(model, task.label_set, task.label_set.with_rows(earlier))
     plan = rehearsal(task, earlier, teacher, Settings())
     counts = tuple(np.add(earlier, task.counts).tolist())
     trainer = AdditionTrainer(Network(start, plan.features, seed, device), plan, counts)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from l2pg.encoders import PRESETS, EncoderSpec
 from l2pg.errors import InputError, option
-from l2pg.learning import knowledge as store
-from l2pg.learning.knowledge import Fit, Knowledge
+from l2pg.learning import snapshot as store
+from l2pg.learning.snapshot import Fit, Snapshot
 from l2pg.learning.task import Task
 from l2pg.methods import method_class
 from l2pg.methods.base import Method
@@ -14,7 +14,7 @@ from l2pg.methods.memory import Domain, Memory
 
 @dataclass(frozen=True)
 class MethodLearner:
-    """Translates between a store's `Knowledge`, of one encoder, and the method's `Memory`."""
+    """Translates between a store's `Snapshot`, of one encoder, and the method's `Memory`."""
 
     method: Method
 
@@ -29,18 +29,18 @@ class MethodLearner:
             raise InputError(f"This method counts words, and takes no {option('encoder')}.")
         return [self.method.fixed_encoder or chosen or PRESETS["default"]]
 
-    def learn(self, knowledge: Knowledge, encoder: str, task: Task) -> Knowledge:
-        return absorb(knowledge, self.method.learn(recall(knowledge), task))
+    def learn(self, snapshot: Snapshot, encoder: str, task: Task) -> Snapshot:
+        return absorb(snapshot, self.method.learn(recall(snapshot), task))
 
-    def alone(self, learned: Knowledge, encoder: str, task: Task) -> Fit | None:
+    def alone(self, learned: Snapshot, encoder: str, task: Task) -> Fit | None:
         if learned.domains[task.name].counts != task.counts:
             return None  # The earlier rows are gone.
         memory = self.method.learn(Memory(), task)
         return Fit(task.counts, memory.weights(memory.domains[task.name]))
 
-    def forget(self, knowledge: Knowledge, name: str) -> Knowledge:
-        forgotten = absorb(knowledge, self.method.forget(recall(knowledge), name))
-        for other in knowledge.borrowers(name):  # Their temperatures saw the departed rows too.
+    def forget(self, snapshot: Snapshot, name: str) -> Snapshot:
+        forgotten = absorb(snapshot, self.method.forget(recall(snapshot), name))
+        for other in snapshot.borrowers(name):  # Their temperatures saw the departed rows too.
             domain = forgotten.domains[other]
             fits = {key: replace(fit, temperature=1.0) for key, fit in domain.fits.items()}
             forgotten = forgotten.with_domain(other, replace(domain, fits=fits))
@@ -51,26 +51,26 @@ def open_method(name: str, device: str) -> MethodLearner:
     return MethodLearner(method_class(name)(device=device))
 
 
-def recall(knowledge: Knowledge) -> Memory:
-    [(encoder, track)] = knowledge.tracks.items()
+def recall(snapshot: Snapshot) -> Memory:
+    [(encoder, track)] = snapshot.tracks.items()
     domains = {
         name: Domain(fit.counts, fit.classifier, fit.contribution, each.private, each.borrowed_from)
-        for name, each in knowledge.domains.items()
+        for name, each in snapshot.domains.items()
         for fit in [each.fits[encoder]]
     }
     general = Domain(track.general.counts, track.general.classifier) if track.general else None
     return Memory(domains, track.shared, track.base, general)
 
 
-def absorb(knowledge: Knowledge, memory: Memory) -> Knowledge:
-    """`knowledge` with all that `memory` holds in place of what it held."""
-    [(encoder, track)] = knowledge.tracks.items()
+def absorb(snapshot: Snapshot, memory: Memory) -> Snapshot:
+    """`snapshot` with all that `memory` holds in place of what it held."""
+    [(encoder, track)] = snapshot.tracks.items()
     domains = {}
     for name, each in memory.domains.items():
-        earlier = knowledge.domains.get(name) or store.Domain(private=each.private)
+        earlier = snapshot.domains.get(name) or store.Domain(private=each.private)
         temperature = earlier.fits[encoder].temperature if earlier.fits else 1.0
         fits = {encoder: Fit(each.counts, each.classifier, each.kept, temperature)}
         domains[name] = replace(earlier, fits=fits, borrowed_from=each.borrowed_from)
     general = Fit(memory.general.counts, memory.general.classifier) if memory.general else None
     track = replace(track, base=memory.state, shared=memory.shared, general=general)
-    return replace(knowledge.with_track(track), domains=domains)
+    return replace(snapshot.with_track(track), domains=domains)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import Kind, LabelSet
+from l2pg.data.labels import LabelSet
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.models.classifier import Classifier
@@ -15,6 +15,8 @@ from l2pg.models.cnn import EmbeddingCNN
 
 Effort = Literal["low", "normal", "high"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
+#: Whether a cascade can, or must, be asked about a term in each text.
+Terms = Literal["refused", "optional", "required"]
 DISTILLED = "distilled"
 UNREAD = -1
 
@@ -49,7 +51,7 @@ class Answers(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Cascade:
     stages: tuple[Stage, ...]
-    kind: Kind = "sentiment"
+    terms: Terms = "optional"
 
     @property
     def label_set(self) -> LabelSet:

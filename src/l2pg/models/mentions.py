@@ -53,10 +53,10 @@ class Judge:
         self, pieces: Sequence[str], threads: int | None = None, runner: Runner | None = None
     ) -> list[Array]:
         """Each clause's, over the label set."""
-        looks = self.predictor.look(
+        results = self.predictor.score(
             pieces, effort=self.effort, any_language=True, threads=threads, runner=runner
         )
-        return [look.probabilities for look in looks]
+        return [scored.probabilities for scored in results]
 
 
 class _Vote(NamedTuple):

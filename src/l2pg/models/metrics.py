@@ -1,6 +1,5 @@
 """Scores of predictions against labels."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.chance import wilson
 from l2pg.data.labels import LabelSet
-from l2pg.data.own_labels import ratings_of
 
 BINS = 10
-_Z = 1.959964  # For 95% intervals.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +56,7 @@ class Scores:
     @property
     def accuracy_interval(self) -> tuple[float, float]:
         """Wilson's 95% interval."""
-        n, p = self.rows, self.accuracy
-        middle, margin = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
-        return max(middle - margin, 0) / (1 + _Z**2 / n), (middle + margin) / (1 + _Z**2 / n)
+        return wilson(int(self.confusion.trace()), self.rows)
 
     @property
     def per_class(self) -> dict[str, dict[str, float]]:
@@ -109,7 +105,7 @@ class Scores:
     @property
     def mean_absolute_error(self) -> float | None:
         """How far the predicted rating lies from the true one, if the classes are ratings."""
-        if not (ratings := ratings_of(self.label_set)):
+        if not (ratings := self.label_set.ratings):
             return None
         return float(
             (self.confusion * np.abs(np.subtract.outer(ratings, ratings))).sum() / self.rows
@@ -130,12 +126,3 @@ class Scores:
             **({} if error is None else {"mean_absolute_error": error}),
             "confusion": confusion,
         }
-
-
-def sign_test(wins: int, losses: int, chance: float = 0.5) -> float:
-    """How likely so many wins or more are, if each has that `chance`: the binomial tail."""
-    tosses = wins + losses
-    logs = np.concatenate([[0], np.cumsum(np.log(np.arange(1, tosses + 1)))])  # Of factorials.
-    k = np.arange(wins, tosses + 1)
-    ways = logs[tosses] - logs[k] - logs[tosses - k]
-    return float(np.exp(ways + k * math.log(chance) + (tosses - k) * math.log(1 - chance)).sum())

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, TypeAlias
 
-from l2pg.data.own_labels import ratings_of
 from l2pg.models.explanation import Phrase
 
 Cell: TypeAlias = str | float | None
@@ -50,6 +49,7 @@ class Layout:
     """The columns that predictions fill, the same in files, over HTTP and in a DataFrame."""
 
     classes: tuple[str, ...]
+    rated: bool = False
     explain: bool = False
     aspects: tuple[str, ...] = ()
 
@@ -58,7 +58,7 @@ class Layout:
         """Their names and types."""
         columns: dict[str, type] = {"prediction": str, "confidence": float}
         columns |= dict.fromkeys((f"p_{name}" for name in self.classes), float)
-        columns |= {"expected_rating": float} if ratings_of(self.classes) else {}
+        columns |= {"expected_rating": float} if self.rated else {}
         columns |= {"explanation": str} if self.explain else {}
         for aspect in self.aspects:
             for name in [aspect, f"{aspect}_explanation"][: 1 + self.explain]:
@@ -69,14 +69,14 @@ class Layout:
 
     def rows(self, predictions: Iterable[Prediction]) -> list[list[Cell]]:
         """The cells of each prediction."""
-        rated, rows = bool(ratings_of(self.classes)), []
+        rows = []
         for each in predictions:
             row: list[Cell] = [
                 each.label,
                 each.confidence,
                 *map(each.probabilities.get, self.classes),
             ]
-            row += [each.rating] * rated
+            row += [each.rating] * self.rated
             if self.explain:
                 row.append(" | ".join(phrase.text for phrase in each.phrases) or None)
             for found in map(each.aspects.get, self.aspects):

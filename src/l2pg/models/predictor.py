@@ -12,7 +12,6 @@ import numpy as np
 
 from l2pg.arrays import Array
 from l2pg.data.language import is_foreign
-from l2pg.data.own_labels import ratings_of
 from l2pg.data.rows import as_terms, as_texts
 from l2pg.encoders import MAX_TOKENS, RECIPE, Encoder, EncoderSpec, load_encoder, topic_encoder
 from l2pg.encoders.batching import (
@@ -37,7 +36,7 @@ NOT_ENGLISH = "not English"
 TOO_LONG = f"over {MAX_TOKENS:,} tokens"
 
 
-class Look(NamedTuple):
+class ScoredText(NamedTuple):
     """A text's probabilities over the label set, and its answering stage's reading of it.
 
     A text that no stage read has only a note.
@@ -65,6 +64,10 @@ class Predictor:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.cascade.classes
+
+    @property
+    def rated(self) -> bool:
+        return bool(self.cascade.label_set.ratings)
 
     def undistilled(self) -> "Predictor":
         stages = tuple(stage for stage in self.cascade.stages if not stage.distilled)
@@ -99,12 +102,12 @@ class Predictor:
         )
         distinct = [row for row in dict.fromkeys(rows) if row[0]]
         asked, about = [text for text, _ in distinct], [term for _, term in distinct]
-        looks = self.look(
+        results = self.score(
             asked, effort, any_language, threads, runner, None if terms is None else about
         )
         found = [
-            self._prediction(*row, look, columns, explain)
-            for row, look in zip(distinct, looks, strict=True)
+            self._prediction(*row, scored, columns, explain)
+            for row, scored in zip(distinct, results, strict=True)
         ]
         if named:
             mentions = _aspects().find_aspects(
@@ -119,12 +122,12 @@ class Predictor:
             found = [
                 replace(each, aspects=said) for each, said in zip(found, mentions, strict=True)
             ]
-        results = dict(zip(distinct, found, strict=True))
-        layout = Layout(self.classes, explain, tuple(aspect.name for aspect in named))
+        by_row = dict(zip(distinct, found, strict=True))
+        layout = Layout(self.classes, self.rated, explain, tuple(aspect.name for aspect in named))
         index = texts.index if hasattr(texts, "iloc") and hasattr(texts, "index") else None
-        return Predictions((results.get(row) or Prediction() for row in rows), layout, index)
+        return Predictions((by_row.get(row) or Prediction() for row in rows), layout, index)
 
-    def look(
+    def score(
         self,
         texts: Sequence[str],
         effort: Effort = "normal",
@@ -132,7 +135,7 @@ class Predictor:
         threads: int | None = None,
         runner: Runner | None = None,
         terms: Sequence[str] | None = None,
-    ) -> Iterator[Look]:
+    ) -> Iterator[ScoredText]:
         """Send clean texts through the cascade, some thousands at a time."""
         if terms is not None:
             self.check_terms()
@@ -142,11 +145,11 @@ class Predictor:
         for span in chunks_of(texts):
             chunk = texts[span]
             foreign = mark_foreign(encoders, chunk, any_language)
-            yield from reader._look(chunk, terms and terms[span], foreign, effort, threads, runner)
+            yield from reader._score(chunk, terms and terms[span], foreign, effort, threads, runner)
 
     def check_terms(self) -> None:
         """Refuse unless this predictor can give the sentiment towards a term."""
-        if self.cascade.kind == "labels" or not self.cascade.stages[-1].encoder.frozen:
+        if self.cascade.terms == "refused" or not self.cascade.stages[-1].encoder.frozen:
             raise InputError(
                 "Sentiment towards a given aspect needs a domain of the sentiment classes, on a "
                 f"pretrained encoder. For other domains, name aspects with {option('aspects')}."
@@ -163,7 +166,7 @@ class Predictor:
                 digest.update(array.tobytes())
         return digest.hexdigest()
 
-    def _look(
+    def _score(
         self,
         texts: Sequence[str],
         terms: Sequence[str] | None,
@@ -171,7 +174,7 @@ class Predictor:
         effort: Effort,
         threads: int | None,
         runner: Runner,
-    ) -> Iterator[Look]:
+    ) -> Iterator[ScoredText]:
         readings: list[list[Reading]] = [[] for _ in texts]
 
         def score(stage: Stage, rows: Array) -> Array:
@@ -199,9 +202,9 @@ class Predictor:
         unreadable = foreign & self.cascade.english_only
         for row, (chances, position) in enumerate(zip(*answers, strict=True)):
             if position == UNREAD:
-                yield Look(chances, None, [], NOT_ENGLISH if unreadable[row] else TOO_LONG)
+                yield ScoredText(chances, None, [], NOT_ENGLISH if unreadable[row] else TOO_LONG)
             else:
-                yield Look(chances, self.cascade.stages[position], readings[row], None)
+                yield ScoredText(chances, self.cascade.stages[position], readings[row], None)
 
     def _encoder(self, stage: Stage) -> Encoder:
         encoder = load_encoder(stage.encoder, self.device)
@@ -219,30 +222,32 @@ class Predictor:
         return {name: self.cascade.label_set.index(name) for name in self.classes}
 
     def _prediction(
-        self, text: str, term: str, look: Look, columns: dict[str, int], explain: bool
+        self, text: str, term: str, scored: ScoredText, columns: dict[str, int], explain: bool
     ) -> Prediction:
-        if look.stage is None:
-            return Prediction(note=look.note)
-        chances = look.probabilities.tolist()
+        if scored.stage is None:
+            return Prediction(note=scored.note)
+        chances = scored.probabilities.tolist()
         probabilities = {name: chances[column] for name, column in columns.items()}
         label = max(probabilities, key=probabilities.__getitem__)
         phrases = []
         if explain:
-            evidence = look.stage.classifier.evidence(look.reading, label)
+            evidence = scored.stage.classifier.evidence(scored.reading, label)
             if term:
-                spans = focused_spans(look.stage.encoder, self.device, text, term)
+                spans = focused_spans(scored.stage.encoder, self.device, text, term)
             else:
-                spans = [span for each, _ in self._readers(look.stage) for span in each.spans(text)]
+                spans = [
+                    span for each, _ in self._readers(scored.stage) for span in each.spans(text)
+                ]
             phrases = deciding_phrases(text, spans, evidence)
-        ratings = ratings_of(self.cascade.label_set)
-        rating = float(look.probabilities @ ratings) if ratings else None
+        ratings = self.cascade.label_set.ratings
+        rating = float(scored.probabilities @ ratings) if ratings else None
         return Prediction(
             label,
             probabilities[label],
             probabilities,
             tuple(phrases),
             None,
-            look.stage.name,
+            scored.stage.name,
             rating,
         )
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from l2pg.learning.gradients import TEACHER_TEMPERATURE
+from l2pg.learning.cnn.gradients import TEACHER_TEMPERATURE
 
 
 def distillation_loss(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from l2pg import chance
 from l2pg.arrays import Array
-from l2pg.reports import chance
 from l2pg.reports.plain_columns import MOST_GROUPS
 
 BLANK = "(blank)"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from l2pg.chance import wilson
 from l2pg.reports.analysis import Analysis, total
-from l2pg.reports.shares import wilson
 
 # Orange against blue, and Okabe and Ito's palette, stay apart under every colour blindness.
 BAD, GOOD, PLAIN, PALE = "#c2410c", "#1d64ad", "#44607f", "#a9bbd0"

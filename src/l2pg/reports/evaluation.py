@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from l2pg.errors import InputError
 from l2pg.files import local_path
-from l2pg.learning.evaluation import Evaluation
+from l2pg.learning.assessment.evaluation import Evaluation
 from l2pg.models.metrics import BINS
 from l2pg.reports.templating import environment
 from l2pg.tables.destination import check_destination as check_file

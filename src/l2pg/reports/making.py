@@ -81,7 +81,7 @@ def make_report(
     check_effort(effort)
     named = parse_aspects(aspects) if aspects else ()
     predictor, stored, learned, mapping = _open_model(model, domain)
-    tones = Tones.of(predictor.classes)
+    tones = Tones.of(predictor.cascade.label_set, predictor.classes)
     wanted = Wanted([by] if isinstance(by, str) else by, date, date_order, auto, asking, mapping)
     reviews = read_reviews(source, options, wanted, rated=bool(tones))
     labels, confidence, unread = _predict(predictor, reviews.texts, tones, effort, any_language)
@@ -142,13 +142,13 @@ def _predict(
     """Each row's place in the classes, or -1, its confidence, and the unread rows by note."""
     copies = Counter(filter(None, texts))
     columns = [predictor.cascade.label_set.index(name) for name in tones.classes]
-    looks = track(predictor.look(list(copies), effort, any_language), "Reading", len(copies))
+    results = track(predictor.score(list(copies), effort, any_language), "Reading", len(copies))
     answers, unread = {}, Counter[str]()
-    for text, look in zip(copies, looks, strict=True):
-        if look.note:
-            unread[look.note] += copies[text]
+    for text, scored in zip(copies, results, strict=True):
+        if scored.note:
+            unread[scored.note] += copies[text]
         else:
-            chances = look.probabilities[columns]
+            chances = scored.probabilities[columns]
             answers[text] = int(chances.argmax()), float(chances.max())
     found = np.array([answers.get(text, (-1, 0)) for text in texts]).reshape(-1, 2)
     return found[:, 0].astype(int), found[:, 1], dict(unread)

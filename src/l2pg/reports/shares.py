@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.chance import wilson
 
 Interval = tuple[float, float]
 Confusion = Mapping[str, Mapping[str, int]]
 
-_Z = 1.959964
 _DRAWS = 2000
 _DRAWN_CELLS = 10_000_000  # Fewer draws are made of a large confusion matrix.
 _STEPS = 40
@@ -37,12 +37,6 @@ class Share:
     share: float
     interval: Interval
     if_alike: Interval | None = None
-
-
-def wilson(hits: int, rows: int) -> Interval:
-    middle = hits + _Z**2 / 2
-    margin = _Z * math.sqrt(hits * (rows - hits) / rows + _Z**2 / 4)
-    return max(middle - margin, 0) / (rows + _Z**2), min((middle + margin) / (rows + _Z**2), 1)
 
 
 def counted_shares(counts: Mapping[str, int]) -> dict[str, Share]:

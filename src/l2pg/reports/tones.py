@@ -5,12 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import NEGATIVE, POSITIVE
-from l2pg.data.own_labels import ratings_of
-from l2pg.data.scales import label_key
-
-_BAD = {NEGATIVE, "very negative", "bad", "complaint", "unhappy", "dissatisfied", "detractor"}
-_GOOD = {POSITIVE, "very positive", "good", "praise", "happy", "satisfied", "promoter"}
+from l2pg.data.labels import NEGATIVE, POSITIVE, LabelSet
 
 
 @dataclass(frozen=True)
@@ -29,20 +24,14 @@ class Tones:
         return bool(self.bad)
 
     @classmethod
-    def of(cls, classes: tuple[str, ...]) -> "Tones":
-        if numbers := ratings_of(classes):
-            ratings = dict(sorted(zip(classes, numbers, strict=True), key=lambda pair: pair[1]))
-            # A domain may have seen only the top of its scale, and four stars are no complaint.
-            lowest = min(*numbers, max(numbers) / 5) if max(numbers) >= 5 else min(numbers)
-            middle = (lowest + max(numbers)) / 2
-            bad = tuple(name for name, number in ratings.items() if number < middle)
-            good = tuple(name for name, number in ratings.items() if number > middle)
-            return cls(tuple(ratings), bad, good, ratings)
-        bad, good = (
-            tuple(name for name in classes if label_key(name) in words) for words in (_BAD, _GOOD)
+    def of(cls, label_set: LabelSet, classes: tuple[str, ...]) -> "Tones":
+        """Of those `classes` of the label set that the domain has learned."""
+        order, bad, good = (
+            tuple(name for name in names if name in classes)
+            for names in (label_set.order, label_set.unhappy, label_set.happy)
         )
-        others = [name for name in classes if name not in bad + good]
-        return cls((*bad, *others, *good), bad, good)
+        numbers = dict(zip(label_set, label_set.ratings or (), strict=False))
+        return cls(order, bad, good, {name: numbers[name] for name in order} if numbers else None)
 
     def among(self, labels: Array, classes: tuple[str, ...]) -> Array:
         """Which `labels`, as places in `self.classes`, are of these classes."""

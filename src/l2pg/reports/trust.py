@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from l2pg.reports.shares import Confusion, Interval, rows_to_correct, wilson
+from l2pg.chance import wilson
+from l2pg.reports.shares import Confusion, Interval, rows_to_correct
 
 
 @dataclass(frozen=True)

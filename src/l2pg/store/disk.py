@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from l2pg.errors import StoreError
 from l2pg.files import is_draft, private_folder, write_whole
-from l2pg.learning.knowledge import Knowledge
+from l2pg.learning.snapshot import Snapshot
 from l2pg.progress import track
 from l2pg.store.manifest import MANIFEST, from_manifest, to_manifest
 from l2pg.store.parts import PART_FILE, PARTS, MissingPartError
@@ -43,12 +43,12 @@ def manifest_bytes(folder: Path) -> bytes:
         raise _unreadable(folder, error) from error
 
 
-def load(folder: Path) -> Knowledge:
+def load(folder: Path) -> Snapshot:
     """Tensors load when first used, so without the lock use `read`."""
     return from_manifest(manifest_bytes(folder), folder)
 
 
-def read(folder: Path, use: Callable[[Knowledge], T]) -> T:
+def read(folder: Path, use: Callable[[Snapshot], T]) -> T:
     """Call `use` on one consistent state, again if a writer replaces it meanwhile."""
     while True:
         data = manifest_bytes(folder)
@@ -60,7 +60,7 @@ def read(folder: Path, use: Callable[[Knowledge], T]) -> T:
 
 
 def change(
-    folder: Path, step: Callable[[Knowledge], tuple[Knowledge, T]], template: Path | None = None
+    folder: Path, step: Callable[[Snapshot], tuple[Snapshot, T]], template: Path | None = None
 ) -> T:
     """Save what `step` makes of the store. If there is none, it starts from `template`.
 
@@ -73,13 +73,13 @@ def change(
 
     began = source()
     before = manifest_bytes(began)
-    unchanged, knowledge, result = read(began, lambda known: (known, *step(known)))
-    if knowledge is unchanged:
+    unchanged, snapshot, result = read(began, lambda known: (known, *step(known)))
+    if snapshot is unchanged:
         return result
     with writing(folder):
         if (source(), manifest_bytes(source())) != (began, before):
-            knowledge, result = step(load(source()))
-        save(folder, knowledge)
+            snapshot, result = step(load(source()))
+        save(folder, snapshot)
     return result
 
 
@@ -121,7 +121,7 @@ def writing(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def save(folder: Path, knowledge: Knowledge) -> None:
+def save(folder: Path, snapshot: Snapshot) -> None:
     """Call this inside `writing`."""
     for path in (folder, *folder.rglob("*")):  # Also those that a copy or release 0.1 left open.
         ours = path == folder or _is_ours(path) or PART_FILE.fullmatch(path.name)
@@ -129,7 +129,7 @@ def save(folder: Path, knowledge: Knowledge) -> None:
             path.chmod(mode & 0o700)
     if not exists(folder):
         write_whole(folder / _UNFINISHED, b"", private=True)
-    write_whole(folder / MANIFEST, to_manifest(knowledge, folder), private=True)
+    write_whole(folder / MANIFEST, to_manifest(snapshot, folder), private=True)
 
 
 def _is_ours(path: Path) -> bool:

@@ -9,16 +9,17 @@ from typing import Any, cast
 import msgspec
 
 from l2pg.arrays import Tensors
+from l2pg.data.tones import label_set_of
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import StoreError
-from l2pg.learning.knowledge import Distilled, Domain, Fit, Knowledge, Track
+from l2pg.learning.snapshot import Distilled, Domain, Fit, Snapshot, Track
 from l2pg.store import format1, schema
 from l2pg.store.parts import EVERY_DOMAIN, Part, write_part
 
 MANIFEST = "store.json"
 
 
-def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
+def to_manifest(snapshot: Snapshot, folder: Path) -> bytes:
     """Write any new tensors into `folder`, and give the manifest that names them."""
 
     def part(tensors: Tensors) -> str | None:
@@ -44,7 +45,7 @@ def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
 
     def domain(found: Domain) -> schema.Domain:
         return schema.Domain(
-            label_set=found.label_set,
+            label_set=found.label_set.names,
             fits={encoder: fit(each) for encoder, each in found.fits.items()},
             scores=cast(schema.Scores, found.scores),
             private=found.private,
@@ -62,17 +63,17 @@ def to_manifest(knowledge: Knowledge, folder: Path) -> bytes:
     body = msgspec.to_builtins(
         schema.Manifest(
             format=2,
-            method=knowledge.method,
-            predict_only=knowledge.predict_only,
-            tracks=tuple(map(track, knowledge.tracks.values())),
-            domains={name: domain(found) for name, found in knowledge.domains.items()},
+            method=snapshot.method,
+            predict_only=snapshot.predict_only,
+            tracks=tuple(map(track, snapshot.tracks.values())),
+            domains={name: domain(found) for name, found in snapshot.domains.items()},
         )
     )
     msgspec.convert(body, schema.Manifest)  # Never replace a good manifest with an unreadable one.
     return json.dumps(body | {"checksum": _checksum(body)}, indent=1).encode()
 
 
-def from_manifest(data: bytes, folder: Path) -> Knowledge:
+def from_manifest(data: bytes, folder: Path) -> Snapshot:
     """Tensors load when first used."""
 
     def part(checksum: str | None, owner: str) -> Tensors:
@@ -96,7 +97,7 @@ def from_manifest(data: bytes, folder: Path) -> Knowledge:
         first = record.distilled
         return Domain(
             fits={encoder: fit(each, owner) for encoder, each in record.fits.items()},
-            label_set=record.label_set,
+            label_set=label_set_of(record.label_set),
             private=record.private,
             public=record.public,
             rebuilt=record.rebuilt,
@@ -113,7 +114,7 @@ def from_manifest(data: bytes, folder: Path) -> Knowledge:
         )
 
     manifest = _validate(data, folder)
-    return Knowledge(
+    return Snapshot(
         manifest.method,
         {record.encoder.name: track(record) for record in manifest.tracks},
         {name: domain(record, f"'{name}'") for name, record in manifest.domains.items()},

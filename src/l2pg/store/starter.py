@@ -7,10 +7,10 @@ from pathlib import Path
 from l2pg.data.corpus import corpus_checksum, starter_sample
 from l2pg.encoders import RECIPE, EncoderSpec
 from l2pg.files import cache_folder
-from l2pg.learning.knowledge import STARTER, Knowledge
 from l2pg.learning.learner import learn_lesson, load_learner
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import STARTER, Snapshot
 from l2pg.store import disk
 
 _ARITHMETIC = 2  # Raise this when a method's training changes.
@@ -30,5 +30,5 @@ def starter_folder(method: str, encoder: EncoderSpec) -> Path:
         lesson = replace(encode_lesson(STARTER, *sample, [encoder]).lesson, public=True)
         with disk.writing(folder):
             if not disk.exists(folder):
-                disk.save(folder, learn_lesson(learner, Knowledge.empty(method, encoder), lesson))
+                disk.save(folder, learn_lesson(learner, Snapshot.empty(method, encoder), lesson))
     return folder

@@ -12,17 +12,17 @@ from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, reso
 from l2pg.errors import InputError, StoreError
 from l2pg.files import local_path
 from l2pg.learning import changes, history, pipeline, upgrade
-from l2pg.learning.assessment import cascade_without
+from l2pg.learning.assessment.evaluation import Evaluation, evaluate
+from l2pg.learning.assessment.held_out import cascade_without
 from l2pg.learning.distilling import DistilReport, distil
-from l2pg.learning.evaluation import Evaluation, evaluate
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
 from l2pg.learning.learner import load_learner
 from l2pg.learning.outcomes import DomainInfo, LearnReport
 from l2pg.learning.settings import Settings
-from l2pg.learning.suggestion import Positions, suggest
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.models.cascade import Effort
 from l2pg.models.predictions import Predictions
 from l2pg.models.predictor import Predictor
+from l2pg.models.suggestion import Positions, suggest
 from l2pg.store import disk
 from l2pg.store.parts import DamagedPartError, is_damaged
 from l2pg.store.starter import is_starter_folder, starter_folder
@@ -69,10 +69,10 @@ class Store:
         store = cls(path, device=device)
         store._require_new()
         first, *later = load_learner(method).encoders(resolve(encoder) if encoder else None)
-        knowledge = _fresh(method, first, starter)
+        snapshot = _fresh(method, first, starter)
         for spec in later:
-            knowledge = upgrade.add_track(knowledge, _fresh(method, spec, starter), Settings())
-        store._write_new(knowledge)
+            snapshot = upgrade.add_track(snapshot, _fresh(method, spec, starter), Settings())
+        store._write_new(snapshot)
         return store
 
     @classmethod
@@ -107,8 +107,8 @@ class Store:
         >>> [each.name for each in store.domains()]
         ['starter', 'kettles']
         """
-        knowledge = disk.load(self.path)
-        return [DomainInfo.of(knowledge, name) for name in knowledge.domains]
+        snapshot = disk.load(self.path)
+        return [DomainInfo.of(snapshot, name) for name in snapshot.domains]
 
     def domain(self, domain: str) -> DomainInfo:
         """One of `domains`, by its name.
@@ -116,18 +116,18 @@ class Store:
         >>> store.domain("kettles").labels
         {'negative': 2, 'positive': 2}
         """
-        knowledge = disk.load(self.path)
-        changes.find_domain(knowledge, domain)
-        return DomainInfo.of(knowledge, changes.clean_name(domain))
+        snapshot = disk.load(self.path)
+        changes.find_domain(snapshot, domain)
+        return DomainInfo.of(snapshot, changes.clean_name(domain))
 
     def describe_shared(self) -> str | None:
         """In words, what answers when no domain is named, if anything does."""
-        knowledge = disk.load(self.path)
-        if knowledge.general is None:
+        snapshot = disk.load(self.path)
+        if snapshot.general is None:
             return None
-        names = list(knowledge.domains if knowledge.predict_only else knowledge.lenders())
+        names = list(snapshot.domains if snapshot.predict_only else snapshot.lenders())
         if len(names) == 1:
-            return f"what '{names[0]}' " + ("learned" if knowledge.predict_only else "lends")
+            return f"what '{names[0]}' " + ("learned" if snapshot.predict_only else "lends")
         return f"what these domains share ({changes.some_names(names)})"
 
     def label_mapping(self, domain: str | None) -> LabelMapping | None:
@@ -183,7 +183,7 @@ class Store:
             disk.require_room(self.path)
             if add or replace:
                 disk.load(self.path)  # It says that there is no store.
-            pipeline.screen(Knowledge.empty(DEFAULT_METHOD, PRESETS["default"]), request)
+            pipeline.screen(Snapshot.empty(DEFAULT_METHOD, PRESETS["default"]), request)
             template = Store.starter().path
         report = disk.change(self.path, lambda known: pipeline.learn(known, request), template)
         if template:
@@ -210,7 +210,7 @@ class Store:
         >>> store.upgrade("multilingual")  # doctest: +SKIP
         """
 
-        def add(known: Knowledge) -> tuple[Knowledge, None]:
+        def add(known: Snapshot) -> tuple[Snapshot, None]:
             spec = upgrade.choose_upgrade(known, encoder)
             fresh = _fresh(known.method, spec, upgrade.has_starter(known))
             return upgrade.add_track(known, fresh, Settings()), None
@@ -277,7 +277,7 @@ class Store:
         """
         rows = _labelled(texts, labels, label_map, self.label_mapping(domain), terms)
 
-        def without_labels(known: Knowledge) -> Predictor | None:
+        def without_labels(known: Snapshot) -> Predictor | None:
             cascade = cascade_without(known, changes.clean_name(domain)) if domain else None
             return Predictor(cascade, self.device) if cascade else None
 
@@ -312,9 +312,9 @@ class Store:
         >>> store.borrowers("starter")
         ['kettles']
         """
-        knowledge = disk.load(self.path)
-        changes.check_removal(knowledge, domain)
-        return knowledge.borrowers(changes.clean_name(domain))
+        snapshot = disk.load(self.path)
+        changes.check_removal(snapshot, domain)
+        return snapshot.borrowers(changes.clean_name(domain))
 
     def forget(self, domain: str) -> list[str]:
         """Remove a domain and its influence, and give the domains that were rebuilt.
@@ -347,7 +347,7 @@ class Store:
         name = changes.clean_name(domain)
         self._require_own()
 
-        def restore(known: Knowledge) -> tuple[Knowledge, DomainInfo]:
+        def restore(known: Snapshot) -> tuple[Snapshot, DomainInfo]:
             restored = history.undo(known, name)
             return restored, DomainInfo.of(restored, name)
 
@@ -418,23 +418,23 @@ class Store:
             raise StoreError(f"There is already a store in {self.path}. Choose another folder.")
         disk.require_room(self.path)
 
-    def _write_new(self, knowledge: Knowledge) -> None:
+    def _write_new(self, snapshot: Snapshot) -> None:
         with disk.writing(self.path):
             self._require_new()
-            disk.save(self.path, knowledge)
+            disk.save(self.path, snapshot)
 
 
-def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Knowledge:
+def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Snapshot:
     load_encoder(encoder)  # A model that cannot be had must leave nothing behind.
     return (
-        disk.load(starter_folder(method, encoder)) if starter else Knowledge.empty(method, encoder)
+        disk.load(starter_folder(method, encoder)) if starter else Snapshot.empty(method, encoder)
     )
 
 
-def _damaged(knowledge: Knowledge) -> list[str]:
+def _damaged(snapshot: Snapshot) -> list[str]:
     return [
         name
-        for name, domain in knowledge.domains.items()
+        for name, domain in snapshot.domains.items()
         if any(is_damaged(fit.contribution) for fit in domain.fits.values())
     ]
 

@@ -11,7 +11,7 @@ class ReadOptions:
 
     >>> from l2pg.tables import read_labelled
     >>> options = ReadOptions(label="model", own_labels=True)
-    >>> read_labelled("examples/bikes.csv", options).mapping.label_set
+    >>> read_labelled("examples/bikes.csv", options).mapping.names
     ('Fold', 'Tour', 'Town', 'Volt')
     """
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from zlib import crc32
 
-from l2pg.data.labels import NEUTRAL
+from l2pg.data.labels import NEUTRAL, LabelSet
 from l2pg.data.rows import as_texts
 from l2pg.encoders.batching import chunks_of
 from l2pg.errors import InputError, option
@@ -20,7 +20,6 @@ from l2pg.progress import track
 from l2pg.reports.themes.discovery import discover
 from l2pg.reports.themes.quotations import Said, clause_of, typical
 from l2pg.reports.themes.theme import Remark, Theme
-from l2pg.reports.tones import Tones
 
 MAX_THEMES = 60
 _SAMPLE_CHARACTERS = 1_200_000  # About 20,000 clauses.
@@ -91,7 +90,7 @@ class _Survey:
             return {}
         self.read(sample, sorter.strengths, "Finding themes")
         count = count or (16 if len(readable) + len(rest) >= 1000 else 12)
-        sorter = sorter.only(_choose(self.said, count, self.predictor.classes))
+        sorter = sorter.only(_choose(self.said, count, self.predictor.cascade.label_set))
         if sorter.names and rest:
             self.read(rest, sorter.strengths, "Sorting into themes")
         return dict(sorter.names)
@@ -104,7 +103,7 @@ def _split_sample(texts: Iterable[str]) -> tuple[list[str], list[str]]:
     return shuffled[:size], shuffled[size:]
 
 
-def _choose(said: Mapping[int, Sequence[Said]], count: int, classes: tuple[str, ...]) -> list[int]:
+def _choose(said: Mapping[int, Sequence[Said]], count: int, classes: LabelSet) -> list[int]:
     """The subjects with the most complaints, and then those with the most opinions of any kind."""
 
     def ranked(labels: Collection[str]) -> list[int]:
@@ -116,7 +115,7 @@ def _choose(said: Mapping[int, Sequence[Said]], count: int, classes: tuple[str, 
         }
         return sorted(weights, key=lambda subject: -weights[subject])
 
-    faults = Tones.of(classes).bad
+    faults = classes.unhappy
     worst = [key for key in ranked(faults) if any(each.label in faults for _, each in said[key])]
     return list(dict.fromkeys([*worst[: count // 2], *ranked(set(classes) - {NEUTRAL})]))[:count]
 

@@ -12,13 +12,13 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Mount, Route
 
 from l2pg.errors import InputError
+from l2pg.labelling.sitting import Sitting, StaleError
 from l2pg.reports.page import POLICY
 from l2pg.server.gate import Gate
 from l2pg.server.limits import Limits
 from l2pg.server.metrics import Metrics
 from l2pg.server.problems import problem
 from l2pg.server.workbench.access import Pass
-from l2pg.server.workbench.sitting import Sitting, StaleError
 
 _LIMITS = Limits(body_bytes=4096, body_seconds=10, queue=16)
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}

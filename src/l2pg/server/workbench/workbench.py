@@ -12,14 +12,14 @@ from typing import Self
 
 from l2pg.errors import InputError
 from l2pg.files import local_path
+from l2pg.labelling.classes import Classes
+from l2pg.labelling.deck import Deck
+from l2pg.labelling.labels import LabelFile
+from l2pg.labelling.sitting import Sitting
+from l2pg.labelling.target import Target
 from l2pg.server.listening import Address, configure, listen
 from l2pg.server.workbench.access import Pass
 from l2pg.server.workbench.app import create_app
-from l2pg.server.workbench.classes import Classes
-from l2pg.server.workbench.deck import Deck
-from l2pg.server.workbench.labels import LabelFile
-from l2pg.server.workbench.sitting import Sitting
-from l2pg.server.workbench.target import Target
 from l2pg.store import Store
 from l2pg.tables.options import AUTOMATIC, ReadOptions
 

@@ -14,11 +14,10 @@ import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import LabelSet
-from l2pg.data.own_labels import places_in, ratings_of
 from l2pg.encoders import EncoderSpec, topic_encoder
-from l2pg.learning.knowledge import Domain, Fit
-from l2pg.learning.logistic import Problem, Recipe, Views, choose, logits_of, solve
+from l2pg.learning.kinds.logistic import Problem, Recipe, Views, choose, logits_of, solve
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import Domain, Fit
 from l2pg.learning.task import Task
 from l2pg.models.classifier import read_encoded, softmax
 from l2pg.models.cnn import BODY, CNN, HEAD
@@ -128,9 +127,7 @@ def for_predicting(weights: Tensors) -> Tensors:
 
 def _by_name(task: Task, encoder: EncoderSpec) -> Tensors:
     """A head that favours the class whose name is nearest to the text. Numbers say nothing so."""
-    if not all(any(map(str.isalpha, name)) for name in task.label_set) or ratings_of(
-        task.label_set
-    ):
+    if not all(any(map(str.isalpha, name)) for name in task.label_set) or task.label_set.ratings:
         return {}
     assert task.topics is not None
     names = embed([name.replace("_", " ") for name in task.label_set], topic_encoder(encoder))
@@ -171,7 +168,7 @@ def _views(task: Task, network: Tensors) -> dict[str, Array]:
 
 def _problem(task: Task, views: Views, starts: Sequence[Tensors], present: Array) -> Problem:
     targets = np.eye(len(present), dtype=np.float32)[task.labels]
-    return Problem(views, targets, present, starts, ratings_of(task.label_set))
+    return Problem(views, targets, present, starts, task.label_set.ratings)
 
 
 def _spread(view: Array, labels: Array) -> float:
@@ -207,7 +204,7 @@ def head_of(weights: Tensors) -> dict[str, Array]:
 
 def aligned(tensors: Tensors, names: LabelSet, label_set: LabelSet) -> dict[str, Array]:
     """From a row for each of `names` to one for each class of `label_set`. Others get zeros."""
-    rows = [len(names) if row is None else row for row in places_in(names, label_set)]
+    rows = [len(names) if row is None else row for row in names.places_of(label_set)]
     return {
         name: np.concatenate([array, np.zeros_like(array[:1])])[rows]
         for name, array in tensors.items()

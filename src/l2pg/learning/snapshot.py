@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from l2pg.arrays import Tensors
-from l2pg.data.labels import SENTIMENT, Kind, LabelSet, classes_of
-from l2pg.data.own_labels import same_labels
+from l2pg.data.labels import SENTIMENT, Kind, LabelSet
 from l2pg.encoders import BAG_OF_WORDS, EncoderSpec
 from l2pg.learning.task import Task
-from l2pg.models.cascade import DISTILLED, Cascade, Effort, Stage
+from l2pg.models.cascade import DISTILLED, Cascade, Effort, Stage, Terms
 from l2pg.models.classifier import Classifier, Model
 from l2pg.models.cnn import CNN, EmbeddingCNN, WordCNN
 from l2pg.models.linear import LinearHead
@@ -73,7 +72,7 @@ class Domain:
 
     def lends_to(self, kind: Kind, label_set: LabelSet) -> bool:
         """Sentiment helps every kind of domain. The other kinds lend only to their like."""
-        alike = self.kind == kind and same_labels(self.label_set, label_set)
+        alike = self.kind == kind and self.label_set.same_as(label_set)
         return not self.private and (self.kind == "sentiment" or alike)
 
     @property
@@ -108,11 +107,11 @@ class Track:
             model = CNN(weights)
         else:
             model = NaiveBayes(weights) if self.encoder == BAG_OF_WORDS else WordCNN(weights)
-        return Classifier(model, label_set, classes_of(label_set, fit.counts), fit.temperature)
+        return Classifier(model, label_set, label_set.with_rows(fit.counts), fit.temperature)
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Snapshot:
     """`tracks` are in the order that a row passes them, and `domains` in the order learned."""
 
     method: str
@@ -121,7 +120,7 @@ class Knowledge:
     predict_only: bool = False
 
     @classmethod
-    def empty(cls, method: str, encoder: EncoderSpec) -> "Knowledge":
+    def empty(cls, method: str, encoder: EncoderSpec) -> "Snapshot":
         return cls(method, {encoder.name: Track(encoder)})
 
     @property
@@ -155,7 +154,12 @@ class Knowledge:
             stages.insert(
                 0, replace(first, name=DISTILLED, classifier=classifier, sure=distilled.sure)
             )
-        return Cascade(tuple(stages), domain.kind)
+        terms: dict[Kind, Terms] = {
+            "sentiment": "optional",
+            "labels": "refused",
+            "aspects": "required",
+        }
+        return Cascade(tuple(stages), terms[domain.kind])
 
     def lenders(
         self, borrower: str | None = None, kind: Kind = "sentiment", label_set: LabelSet = SENTIMENT
@@ -170,15 +174,15 @@ class Knowledge:
     def borrowers(self, lender: str) -> list[str]:
         return sorted(name for name, other in self.domains.items() if lender in other.borrowed_from)
 
-    def with_domain(self, name: str, domain: Domain) -> "Knowledge":
+    def with_domain(self, name: str, domain: Domain) -> "Snapshot":
         return replace(self, domains={**self.domains, name: domain})
 
-    def with_track(self, track: Track) -> "Knowledge":
+    def with_track(self, track: Track) -> "Snapshot":
         return replace(self, tracks={**self.tracks, track.encoder.name: track})
 
     def with_fit(
         self, task: Task, encoder: str, fit: Fit, borrowed_from: Iterable[str] = ()
-    ) -> "Knowledge":
+    ) -> "Snapshot":
         """Record what `task` taught. If its domain exists, its lenders accumulate."""
         new = Domain({}, task.label_set, task.private, task.public, kind=task.kind)
         domain = self.domains.get(task.name, new)
@@ -186,5 +190,5 @@ class Knowledge:
         fits = {**domain.fits, encoder: fit}
         return self.with_domain(task.name, replace(domain, fits=fits, borrowed_from=lenders))
 
-    def without(self, name: str) -> "Knowledge":
+    def without(self, name: str) -> "Snapshot":
         return replace(self, domains={k: v for k, v in self.domains.items() if k != name})

@@ -8,7 +8,7 @@ from l2pg.data.mapping import LabelMapping
 from l2pg.data.own_labels import check_classes, own_name
 from l2pg.data.scales import label_key
 from l2pg.errors import InputError, option
-from l2pg.server.workbench.target import Target
+from l2pg.labelling.target import Target
 
 
 class Classes:

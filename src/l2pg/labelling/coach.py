@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import LabelSet
-from l2pg.learning.curve import Progress, Step, assess, milestones
-from l2pg.learning.picking import pick
-from l2pg.learning.student import Student
+from l2pg.labelling.curve import Progress, Step, assess, milestones
+from l2pg.labelling.student import Student
 from l2pg.models.cascade import Cascade
+from l2pg.models.picking import pick
 
 _POOL_TEXTS = 3000  # The picker chooses among at most so many at a time,
 _POOL_CHARACTERS = 600_000  # whose token vectors take about 100 MB.
@@ -53,7 +52,7 @@ class _Model:
     cascade: Cascade | None
     answers: dict[str, Array] = field(default_factory=dict)
 
-    def chances(self, texts: Sequence[str], classes: LabelSet) -> Array:
+    def chances(self, texts: Sequence[str], classes: tuple[str, ...]) -> Array:
         """Among these classes, whichever the model itself has."""
         assert self.cascade
         own = self.cascade.label_set
@@ -153,7 +152,7 @@ class Coach:
         self.doubts = self._doubts(rows, [models.get(0), models[max(models)]], classes)
 
     def _doubts(
-        self, rows: list[Label], judges: Sequence[_Model | None], classes: LabelSet
+        self, rows: list[Label], judges: Sequence[_Model | None], classes: tuple[str, ...]
     ) -> list[Doubt]:
         """The latest model has partly memorised its rows, so one that never saw them joins it."""
         texts = [row.text for row in rows]
@@ -166,14 +165,14 @@ class Coach:
             if 0 < odds[i] < _DOUBT  # Of a class that it has yet to learn, a model has no view.
         ]
 
-    def _classes(self, labels: list[Label], model: _Model) -> LabelSet:
+    def _classes(self, labels: list[Label], model: _Model) -> tuple[str, ...]:
         """Once it is plain that the user has no use for a class, the model stops guessing it."""
         assert model.cascade
         used = {*self._student.known_classes, *(row.name for row in labels)}
         kept = tuple(name for name in model.cascade.classes if name in used)
         return kept if len(kept) > 1 and len(labels) >= 30 else model.cascade.classes
 
-    def _ask(self, model: _Model, texts: list[str], classes: LabelSet) -> Array:
+    def _ask(self, model: _Model, texts: list[str], classes: tuple[str, ...]) -> Array:
         if model.cascade and (new := [text for text in texts if text not in model.answers]):
             model.answers.update(zip(new, self._student.chances(model.cascade, new), strict=True))
         return model.chances(texts, classes)
@@ -187,5 +186,5 @@ def _picked(labels: list[Label]) -> list[Label]:
     return [row for row in labels if not row.random]
 
 
-def _guesses(chances: Array, classes: LabelSet) -> list[tuple[str, float]]:
+def _guesses(chances: Array, classes: tuple[str, ...]) -> list[tuple[str, float]]:
     return [(classes[i], float(chances[i])) for i in np.argsort(-chances)[:_GUESSES]]

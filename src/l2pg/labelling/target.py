@@ -15,12 +15,12 @@ from l2pg.data.mapping import LabelMapping
 from l2pg.data.rows import Labelled, as_labelled
 from l2pg.encoders import PRESETS
 from l2pg.errors import InputError
+from l2pg.labelling.labels import Entry
+from l2pg.labelling.student import Student
 from l2pg.learning import changes
-from l2pg.learning.knowledge import DEFAULT_METHOD, Knowledge
 from l2pg.learning.outcomes import DomainInfo
 from l2pg.learning.pipeline import Request, screen
-from l2pg.learning.student import Student
-from l2pg.server.workbench.labels import Entry
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.store import Store, disk
 
 
@@ -34,8 +34,8 @@ class Target:
         self.any_language, self._private = any_language, private
         self.info: DomainInfo | None = None
         self._alone = False
-        knowledge = self.look()
-        self.encoders = knowledge.encoders
+        snapshot = self.look()
+        self.encoders = snapshot.encoders
         self.own = self.info.kind == "labels" if self.info else own
         if self.info and (self.info.kind == "aspects" or own > self.own):
             raise InputError(
@@ -43,19 +43,19 @@ class Target:
             )
         mapping = LabelMapping.of_own([*SENTIMENT, *self.known]) if self.own else LabelMapping()
         trial = Labelled(labels=list(SENTIMENT), mapping=mapping)
-        screen(knowledge, Request(self.name, trial, private, add=bool(self.info)))
+        screen(snapshot, Request(self.name, trial, private, add=bool(self.info)))
 
-    def look(self) -> Knowledge:
+    def look(self) -> Snapshot:
         """See what the store holds now."""
         if self.store.exists:
-            knowledge = disk.load(self.store.path)
+            snapshot = disk.load(self.store.path)
         else:
             disk.require_room(self.store.path)
-            knowledge = Knowledge.empty(DEFAULT_METHOD, PRESETS["default"])
-        learner, exists = changes.open_learner(knowledge), self.name in knowledge.domains
-        self.info = DomainInfo.of(knowledge, self.name) if exists else None
-        self._alone = learner.separable and not knowledge.borrowers(self.name)
-        return knowledge
+            snapshot = Snapshot.empty(DEFAULT_METHOD, PRESETS["default"])
+        learner, exists = changes.open_learner(snapshot), self.name in snapshot.domains
+        self.info = DomainInfo.of(snapshot, self.name) if exists else None
+        self._alone = learner.separable and not snapshot.borrowers(self.name)
+        return snapshot
 
     @property
     def known(self) -> list[str]:
@@ -141,18 +141,18 @@ class Target:
     def student(self, afresh: bool) -> Student:
         """A copy of the store in memory, to learn on. The first time, the starter takes a while."""
 
-        def copy(knowledge: Knowledge) -> Knowledge:
-            if afresh and self.name in knowledge.domains:
-                knowledge = changes.forget(knowledge, self.name)
-            for tensors in _tensors(knowledge, self.name):
+        def copy(snapshot: Snapshot) -> Snapshot:
+            if afresh and self.name in snapshot.domains:
+                snapshot = changes.forget(snapshot, self.name)
+            for tensors in _tensors(snapshot, self.name):
                 len(tensors)  # Read now, as a later writer may delete their files.
-            return knowledge
+            return snapshot
 
-        knowledge = disk.read(self.answerer().path, copy)
+        snapshot = disk.read(self.answerer().path, copy)
         device = self.store.device
-        learner = changes.open_learner(knowledge, device)
+        learner = changes.open_learner(snapshot, device)
         kind: Kind = "labels" if self.own else "sentiment"
-        return Student(learner, knowledge, self.name, kind, self.any_language, device)
+        return Student(learner, snapshot, self.name, kind, self.any_language, device)
 
     def answerer(self) -> Store:
         """The store, or the starter if there is none yet."""
@@ -167,11 +167,11 @@ class Target:
         return int(total) if name == self.name and total.isdecimal() else 0
 
 
-def _tensors(knowledge: Knowledge, name: str) -> Iterator[Tensors]:
+def _tensors(snapshot: Snapshot, name: str) -> Iterator[Tensors]:
     """All that learning this domain can need."""
-    for track in knowledge.tracks.values():
+    for track in snapshot.tracks.values():
         yield from (track.base, track.shared, track.general.classifier if track.general else {})
-    for other, domain in knowledge.domains.items():
+    for other, domain in snapshot.domains.items():
         for fit in domain.fits.values():
             if other == name or not domain.private:
                 yield fit.contribution

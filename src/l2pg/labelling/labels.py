@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from l2pg.data.cells import cell_text, listed, unprotect
 from l2pg.errors import InputError
 from l2pg.files import local_path, replacing
-from l2pg.learning.picking import identity
+from l2pg.models.picking import identity
 from l2pg.tables import ReadOptions, open_texts
 from l2pg.tables.destination import refuse_read_only, refuse_store
 from l2pg.tables.table import RANDOM

@@ -11,10 +11,11 @@ from l2pg.arrays import Array
 from l2pg.data.corpus import anchor_sample
 from l2pg.data.labels import SENTIMENT, Kind
 from l2pg.data.own_labels import in_order
+from l2pg.data.tones import label_set_of
 from l2pg.encoders import EncoderSpec
-from l2pg.learning.knowledge import Knowledge
 from l2pg.learning.learner import Learner, learn_lesson
 from l2pg.learning.lesson import Lesson, encode_lesson, fixed_order
+from l2pg.learning.snapshot import Snapshot
 from l2pg.models.cascade import Cascade
 from l2pg.models.predictor import mark_foreign
 
@@ -31,12 +32,12 @@ class Features(NamedTuple):
 class Student:
     """It takes the steps of `learn`, but encodes each text once, and writes nothing.
 
-    If `knowledge` has the domain, labels are added to it. `features` holds None for a text that
+    If `snapshot` has the domain, labels are added to it. `features` holds None for a text that
     cannot be read.
     """
 
     learner: Learner
-    knowledge: Knowledge = field(repr=False)
+    snapshot: Snapshot = field(repr=False)
     name: str
     kind: Kind = "sentiment"
     any_language: bool = False
@@ -46,15 +47,15 @@ class Student:
     @cached_property
     def start(self) -> Cascade | None:
         """What answers before any of these labels, if anything does."""
-        if domain := self.knowledge.domains.get(self.name):
-            return self.knowledge.cascade(replace(domain, distilled=None))
-        general = self.knowledge.general if self.kind == "sentiment" else None
-        return self.knowledge.cascade(general) if general else None
+        if domain := self.snapshot.domains.get(self.name):
+            return self.snapshot.cascade(replace(domain, distilled=None))
+        general = self.snapshot.general if self.kind == "sentiment" else None
+        return self.snapshot.cascade(general) if general else None
 
     @cached_property
     def known_classes(self) -> tuple[str, ...]:
         """The classes of the domain that labels are added to."""
-        return self.start.classes if self.start and self.name in self.knowledge.domains else ()
+        return self.start.classes if self.start and self.name in self.snapshot.domains else ()
 
     def read(self, texts: Sequence[str]) -> list[str]:
         """Encode the texts that are new, and give those that can be read."""
@@ -82,13 +83,13 @@ class Student:
         if len(set(classes)) < (1 if self.known_classes else 2):
             return self.start
         own = self.kind == "labels"
-        label_set = in_order([*self.known_classes, *classes]) if own else SENTIMENT
+        label_set = label_set_of(in_order([*self.known_classes, *classes])) if own else SENTIMENT
         labels = np.array([label_set.index(name) for name in classes])
         lesson = replace(self._lesson(texts), labels=labels, label_set=label_set)
         lesson = lesson.take(fixed_order(texts, labels))
         if self.known_classes and not own:
             lesson = replace(lesson, anchors=self._anchors)
-        learned = learn_lesson(self.learner, self.knowledge, lesson)
+        learned = learn_lesson(self.learner, self.snapshot, lesson)
         return learned.cascade(replace(learned.domains[self.name], distilled=None))
 
     def chances(self, cascade: Cascade, texts: Sequence[str]) -> Array:
@@ -111,8 +112,8 @@ class Student:
 
     @cached_property
     def _encoders(self) -> list[EncoderSpec]:
-        domain = self.knowledge.domains.get(self.name)
-        return [each for each in self.knowledge.encoders if not domain or each.name in domain.fits]
+        domain = self.snapshot.domains.get(self.name)
+        return [each for each in self.snapshot.encoders if not domain or each.name in domain.fits]
 
     @cached_property
     def _anchors(self) -> Lesson:

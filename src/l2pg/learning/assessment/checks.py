@@ -35,7 +35,7 @@ _BLIND = 0.1  # The share of rows for which a domain's probabilities mean nothin
 
 
 @dataclass(frozen=True, eq=False)
-class Hearing:
+class LabelCheck:
     """Some of the `rows`' labels, beside the probabilities that the store gives their texts."""
 
     rows: Labelled

@@ -7,7 +7,7 @@ import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import NEUTRAL, LabelSet
-from l2pg.learning.masking import choose_mask, with_noise
+from l2pg.learning.cnn.masking import choose_mask, with_noise
 from l2pg.learning.settings import Settings
 from l2pg.models.cnn import BODY, HEAD
 

@@ -1,4 +1,4 @@
-"""Tests of whether a difference is more than chance."""
+"""Intervals, and tests of whether a difference is more than chance."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,23 @@ import numpy as np
 from l2pg.arrays import Array
 
 LEVEL = 0.05
+Z = 1.959964  # Standard errors to each side of a 95% interval.
 _LEAST_FOR_TREND = 20  # Of hits and of misses. With fewer, the normal curve is too rough.
+
+
+def wilson(hits: int, rows: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share."""
+    middle = hits + Z**2 / 2
+    margin = Z * math.sqrt(hits * (rows - hits) / rows + Z**2 / 4)
+    return max(middle - margin, 0) / (rows + Z**2), min((middle + margin) / (rows + Z**2), 1)
+
+
+def sign_test(wins: int, losses: int, chance: float = 0.5) -> float:
+    """How likely so many wins or more are, if each has that `chance`: the binomial tail."""
+    tosses = wins + losses
+    logs, k = _log_factorials(tosses), np.arange(wins, tosses + 1)
+    ways = logs[tosses] - logs[k] - logs[tosses - k]
+    return float(np.exp(ways + k * math.log(chance) + (tosses - k) * math.log(1 - chance)).sum())
 
 
 def fisher(hits: int, rows: int, all_hits: int, all_rows: int) -> float:

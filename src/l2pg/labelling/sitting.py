@@ -8,15 +8,15 @@ from itertools import chain
 from typing import Any
 
 from l2pg.errors import InputError
-from l2pg.learning.coach import Coach, Label, Pick
-from l2pg.learning.curve import Progress
-from l2pg.learning.picking import random_is_due
+from l2pg.labelling.background import Background
+from l2pg.labelling.classes import Classes
+from l2pg.labelling.coach import Coach, Label, Pick
+from l2pg.labelling.curve import Progress
+from l2pg.labelling.deck import Deck
+from l2pg.labelling.labels import Entry, LabelFile, key_of
+from l2pg.labelling.target import Target
+from l2pg.models.picking import random_is_due
 from l2pg.reports import make_report
-from l2pg.server.workbench.background import Background
-from l2pg.server.workbench.classes import Classes
-from l2pg.server.workbench.deck import Deck
-from l2pg.server.workbench.labels import Entry, LabelFile, key_of
-from l2pg.server.workbench.target import Target
 from l2pg.tables.table import RANDOM
 from l2pg.tables.unlabelled import MODEL
 

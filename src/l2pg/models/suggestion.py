@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import topic_encoder
 from l2pg.errors import InputError
-from l2pg.learning.picking import RANDOM_EVERY, SAMPLE, draw, pick, readable
+from l2pg.models.picking import RANDOM_EVERY, SAMPLE, draw, pick, readable
 from l2pg.models.predictor import NOT_ENGLISH, TOO_LONG, Predictor, unread_notices
 from l2pg.models.topics import embed
 from l2pg.progress import track
@@ -56,22 +57,22 @@ def suggest(
         raise InputError(f"Ask for at least one row, not {count}.")
     predictor = predictor.undistilled()
     encoders = [stage.encoder for stage in predictor.cascade.stages]
-    by_topic = own_labels and predictor.cascade.kind != "labels"
-    look = _by_topic if by_topic else _by_model
+    by_topic = own_labels and predictor.cascade.label_set == SENTIMENT
+    view = _by_topic if by_topic else _by_model
     sample = draw(texts, labelled, max(SAMPLE, RANDOM_EVERY * count))
     spare, pickable = (readable(side, encoders, any_language) for side in sample)
     unread = Counter({NOT_ENGLISH: sum(map(len, sample)) - len(spare) - len(pickable)})
 
-    seen = look(predictor, pickable, any_language)
+    seen = view(predictor, pickable, any_language)
     wanted, random = max(count // RANDOM_EVERY, count - len(seen.texts)), list[str]()
     rest = iter(spare)
     unread[TOO_LONG] = len(pickable) - len(seen.texts)
     while more := list(islice(rest, wanted - len(random))):
-        random += (read := look(predictor, more, any_language).texts)
+        random += (read := view(predictor, more, any_language).texts)
         unread[TOO_LONG] += len(more) - len(read)
     # Not the random rows: were the picks to keep away from those, their score would be too low.
     known = list(islice(dict.fromkeys(filter(None, labelled)), _MAX_LABELLED))
-    near = look(predictor, known, any_language).vectors
+    near = view(predictor, known, any_language).vectors
     picked = [seen.texts[i] for i in pick(seen.vectors, seen.chances, near, count - len(random))]
 
     firsts = {text: position for position, text in reversed(list(enumerate(texts)))}
@@ -81,13 +82,13 @@ def suggest(
 
 def _by_model(predictor: Predictor, texts: list[str], any_language: bool) -> _Seen:
     # At low effort, all the rows of one language meet the same stage, so their vectors compare.
-    looks = track(predictor.look(texts, "low", any_language), "Reading", len(texts))
+    results = track(predictor.score(texts, "low", any_language), "Reading", len(texts))
     read, vectors, chances = [], [], []
-    for text, look in zip(texts, looks, strict=True):
-        if look.stage:
+    for text, scored in zip(texts, results, strict=True):
+        if scored.stage:
             read.append(text)
-            vectors.append(look.stage.classifier.model.summaries([look.reading])[0])
-            chances.append(look.probabilities)
+            vectors.append(scored.stage.classifier.model.summaries([scored.reading])[0])
+            chances.append(scored.probabilities)
     return _Seen(read, np.array(vectors), np.array(chances))
 
 

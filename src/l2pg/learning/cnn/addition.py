@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.learning.cnn.training import Schedule, class_weights
 from l2pg.learning.settings import Settings
 from l2pg.learning.task import Task
-from l2pg.learning.training import Schedule, class_weights
 from l2pg.models.classifier import Classifier
 
 _WINNING = 0.6  # The least that a label's target may be, so that a correction takes.

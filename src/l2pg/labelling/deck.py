@@ -8,7 +8,7 @@ from pathlib import Path
 from l2pg.data.cells import listed
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
-from l2pg.learning.picking import Draw, draw, readable
+from l2pg.models.picking import Draw, draw, readable
 from l2pg.models.predictor import NOT_ENGLISH, unread_notices
 from l2pg.progress import track
 from l2pg.tables import Batch, ReadOptions, open_texts

@@ -12,7 +12,7 @@ from l2pg.data.cells import listed
 from l2pg.data.rows import Labelled
 from l2pg.encoders.batching import chunks_of, remembering
 from l2pg.errors import InputError
-from l2pg.learning.checks import Hearing, has_assumed_numbers
+from l2pg.learning.assessment.checks import LabelCheck, has_assumed_numbers
 from l2pg.models.cascade import Effort
 from l2pg.models.metrics import Scores
 from l2pg.models.predictor import Predictor, unread_notices
@@ -98,7 +98,7 @@ def evaluate(
     chances, labels = np.array(found), np.array([places.get(label, -1) for label in rows.labels])
     read, unread = chances.any(axis=1), Counter(filter(None, notes))
     if read.any() and not trust_labels and has_assumed_numbers(rows):
-        Hearing(rows, label_set, labels[read], chances[read]).check_order()
+        LabelCheck(rows, label_set, labels[read], chances[read]).check_order()
     known = np.isin(rows.labels, classes)
     usable, notices = np.flatnonzero(read & known).tolist(), unread_notices(unread, "left out")
     if not usable:
@@ -139,6 +139,8 @@ def _results(
     """
     for span in chunks_of(rows.texts):
         texts, terms, runner = rows.texts[span], rows.terms and rows.terms[span], remembering()
-        looks = [each.look(texts, effort, any_language, None, runner, terms) for each in predictors]
-        for found in zip(*looks, strict=True):
+        results = [
+            each.score(texts, effort, any_language, None, runner, terms) for each in predictors
+        ]
+        for found in zip(*results, strict=True):
             yield found[0].probabilities, found[0].stage, found[0].note, found[-1].probabilities

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from l2pg.arrays import Array
+from l2pg.chance import sign_test
 from l2pg.data.labels import LabelSet
-from l2pg.models.metrics import Scores, sign_test
+from l2pg.models.metrics import Scores
 
 Advice = Literal["too early", "go on", "paying", "enough", "none needed"]
 
@@ -55,13 +56,13 @@ def milestones(labels: int) -> list[int]:
     return found
 
 
-def assess(steps: Sequence[Step], classes: LabelSet, truth: Array) -> Progress:
+def assess(steps: Sequence[Step], classes: tuple[str, ...], truth: Array) -> Progress:
     """`truth` has the random rows' labels, and each step a column for each of the `classes`."""
     if len(truth) < _LEAST_SCORED or not steps:
         return Progress()
     curve = []
     for step in steps:
-        scores = Scores.of(classes, step.chances, truth)
+        scores = Scores.of(LabelSet(classes), step.chances, truth)
         curve.append(Point(step.labels, scores.accuracy, *scores.accuracy_interval))
     return Progress(_advise(steps, curve, truth), len(truth), curve)
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import LabelSet
-from l2pg.learning.knowledge import Domain, Fit
-from l2pg.learning.logistic import logits_of, weighted_sum
-from l2pg.learning.masking import bareness, with_noise
-from l2pg.learning.own_labels import MEANS, aligned, head_of
+from l2pg.learning.cnn.masking import bareness, with_noise
+from l2pg.learning.kinds.logistic import logits_of, weighted_sum
+from l2pg.learning.kinds.own_labels import MEANS, aligned, head_of
 from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import Domain, Fit
 from l2pg.models.classifier import softmax
 from l2pg.models.linear import FORM, TOPIC, centred
 

@@ -8,21 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import classes_of
-from l2pg.data.own_labels import ratings_of
-from l2pg.learning.knowledge import DEFAULT_METHOD, Domain, Knowledge
+from l2pg.chance import sign_test
+from l2pg.learning.cnn.training import class_weights
+from l2pg.learning.kinds.logistic import Problem, Recipe, logits_of, solve
+from l2pg.learning.kinds.own_labels import mean_vectors
 from l2pg.learning.learner import Learner, learn_lesson, with_room
 from l2pg.learning.lesson import Lesson
-from l2pg.learning.logistic import Problem, Recipe, logits_of, solve
 from l2pg.learning.merge import Merge
-from l2pg.learning.own_labels import mean_vectors
 from l2pg.learning.settings import derive_seed
+from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Snapshot
 from l2pg.learning.task import split_rows
-from l2pg.learning.training import class_weights
 from l2pg.models.cascade import Cascade
 from l2pg.models.classifier import softmax
 from l2pg.models.linear import FORM
-from l2pg.models.metrics import Scores, sign_test
+from l2pg.models.metrics import Scores
 from l2pg.parallel import map_threads, single_threaded_blas
 
 MIN_ROWS = 20
@@ -57,12 +56,12 @@ class Assessment:
 
 
 def learn_and_assess(
-    learner: Learner, knowledge: Knowledge, lesson: Lesson
-) -> tuple[Knowledge, Assessment]:
-    knowledge = with_room(knowledge, lesson)
-    name, learn = lesson.name, partial(learn_lesson, learner, knowledge)
+    learner: Learner, snapshot: Snapshot, lesson: Lesson
+) -> tuple[Snapshot, Assessment]:
+    snapshot = with_room(snapshot, lesson)
+    name, learn = lesson.name, partial(learn_lesson, learner, snapshot)
     kept, held = split_lesson(lesson)
-    adding, marked = name in knowledge.domains, lesson.random is not None
+    adding, marked = name in snapshot.domains, lesson.random is not None
     # A picker's random rows pool with those of earlier rounds, so even a few are worth scoring.
     if (len(lesson) < MIN_ROWS and not (adding and marked)) or not (len(held) and len(kept)):
         learned = learn(lesson)
@@ -74,9 +73,9 @@ def learn_and_assess(
     # Added rows are often the hard cases, so they would make a poor sample to calibrate on.
     if not adding:
         learned, trial = _calibrated([learned, trial], lesson, unseen)
-    cases = {"before" if adding else "no_labels": cascade_before(knowledge, lesson)}
+    cases = {"before" if adding else "no_labels": cascade_before(snapshot, lesson)}
     if adding and marked:
-        cases["no_labels"] = cascade_without(knowledge, name)
+        cases["no_labels"] = cascade_without(snapshot, name)
     cases |= {
         "alone": cascade_alone(learner, trial, part),
         "transfer": trial.cascade(trial.domains[name]),
@@ -112,7 +111,7 @@ def _doubted(chances: Array, lesson: Lesson, rows: Array, learned: Lesson) -> li
     wrong = support < doubt
     if lesson.kind == "labels":
         wrong &= np.isin(labels, learned.labels) & (chances.max(axis=1) > 0.5)
-    if ratings_of(lesson.label_set):  # People differ by a star all the time.
+    if lesson.label_set.ratings:  # People differ by a star all the time.
         wrong &= np.abs(likeliest - labels) > 1
     return [Doubt(int(rows[i]), int(likeliest[i])) for i in np.argsort(support) if wrong[i]]
 
@@ -135,25 +134,25 @@ def _held_out_rows(scores: Mapping[str, Any]) -> int:
     return max((scores[k]["rows"] for k in ("alone", "transfer") if k in scores), default=0)
 
 
-def cascade_before(knowledge: Knowledge, lesson: Lesson) -> Cascade | None:
+def cascade_before(snapshot: Snapshot, lesson: Lesson) -> Cascade | None:
     """What answers for the lesson's domain before it is learned, among the classes it will have."""
-    if domain := knowledge.domains.get(lesson.name):
-        return knowledge.cascade(replace(domain, distilled=None))
-    general = knowledge.general if lesson.kind != "labels" else None
-    return knowledge.cascade(general).among(lesson.classes) if general else None
+    if domain := snapshot.domains.get(lesson.name):
+        return snapshot.cascade(replace(domain, distilled=None))
+    general = snapshot.general if lesson.kind != "labels" else None
+    return snapshot.cascade(general).among(lesson.classes) if general else None
 
 
-def cascade_without(knowledge: Knowledge, name: str) -> Cascade | None:
+def cascade_without(snapshot: Snapshot, name: str) -> Cascade | None:
     """What would answer for a learned domain if it had given no labels, where that can be known."""
-    domain = knowledge.domains[name]
-    if knowledge.method != DEFAULT_METHOD or knowledge.predict_only or domain.kind == "labels":
+    domain = snapshot.domains[name]
+    if snapshot.method != DEFAULT_METHOD or snapshot.predict_only or domain.kind == "labels":
         return None
-    others = reduce(Merge().with_general, knowledge.tracks, knowledge.without(name))
-    classes = classes_of(domain.label_set, domain.counts)
+    others = reduce(Merge().with_general, snapshot.tracks, snapshot.without(name))
+    classes = domain.label_set.with_rows(domain.counts)
     return others.cascade(others.general).among(classes) if others.general else None
 
 
-def cascade_alone(learner: Learner, learned: Knowledge, lesson: Lesson) -> Cascade | None:
+def cascade_alone(learner: Learner, learned: Snapshot, lesson: Lesson) -> Cascade | None:
     """What the domain's own rows give without any other's, if that can still be known."""
     fits = {
         encoder: fit
@@ -235,7 +234,7 @@ def fit_temperature(probabilities: Array, targets: Array, current: float) -> flo
     return float(current * np.exp(min(np.arange(-1.5, 4, 0.02), key=loss)))
 
 
-def _calibrated(both: list[Knowledge], lesson: Lesson, unseen: Lesson) -> list[Knowledge]:
+def _calibrated(both: list[Snapshot], lesson: Lesson, unseen: Lesson) -> list[Snapshot]:
     """Fit each stage's temperature with the last of `both`, and set it in both."""
     name, trial = lesson.name, both[-1]
     for stage in trial.cascade(trial.domains[name]).stages:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.learning.gradients import Objective, Texts, add_gradients
+from l2pg.learning.cnn.gradients import Objective, Texts, add_gradients
 from l2pg.models.cnn import BODY, FILTERS, HEAD
 from l2pg.parallel import single_threaded_blas
 from l2pg.progress import track

@@ -1,0 +1,1 @@
+"""A labelling session: the rows to show, the running score, and saving. No HTTP."""

@@ -1,0 +1,1 @@
+"""Measuring a domain: held-out scores, label checks and doubts."""

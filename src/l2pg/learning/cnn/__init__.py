@@ -1,0 +1,1 @@
+"""Training the CNN: gradients, the learning step, the lenders' average and its mask."""
