@@ -11,8 +11,9 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders import BATCH_TOKENS, Encoder
-from l2pg.parallel import map_threads
+from l2pg.encoders.encoder import Encoder
+from l2pg.encoders.runtime import BATCH_TOKENS
+from l2pg.parallel import map_threads, single_threaded_blas
 
 R = TypeVar("R")
 #: From the features of a batch to what is kept of each of its windows.
@@ -59,8 +60,8 @@ def run_windows(
         return read(list(encoder.run(np.stack([windows[position] for position in batch]))))
 
     batches, results = list(_batches(windows)), dict[int, R]()
-    for batch, kept in zip(batches, map_threads(run, batches, threads), strict=True):
-        results.update(zip(batch, kept, strict=True))
+    for batch, found in zip(batches, map_threads(run, batches, threads), strict=True):
+        results.update(zip(batch, found, strict=True))
     return [results[position] for position in range(len(windows))]
 
 
@@ -91,15 +92,20 @@ def read_texts(
 def encode_windows(
     encoder: Encoder, texts: Sequence[list[Array]], run: Runner = run_windows
 ) -> list[Array]:
-    """Each text's features, whole. Vectors are in half precision, so that many fit in memory."""
+    """What a model reads of each text, whole."""
+    with single_threaded_blas():
+        views = read_texts(encoder, texts, lambda batch: [kept(encoder, w) for w in batch], run)
+    return list(map(end_to_end, views))
 
-    def keep(batch: Sequence[Array]) -> list[Array]:
-        return [each.astype(np.float16) if each.dtype == np.float32 else each for each in batch]
 
-    return [
-        np.concatenate(windows) if windows[1:] else windows[0]
-        for windows in read_texts(encoder, texts, keep, run)
-    ]
+def kept(encoder: Encoder, window: Array) -> Array:
+    """A window's view. Vectors are in half precision, so that many fit in memory."""
+    view = encoder.view(window)
+    return view.astype(np.float16) if view.dtype == np.float32 else view
+
+
+def end_to_end(windows: Sequence[Array]) -> Array:
+    return np.concatenate(windows) if windows[1:] else windows[0]
 
 
 def batch_size(length: int) -> int:
@@ -117,7 +123,7 @@ def _batches(windows: Sequence[Array]) -> Iterator[list[int]]:
         yield from (positions[start : start + size] for start in range(0, len(positions), size))
 
 
-class TokenIds:
+class TokenIds(Encoder):
     """An encoder's tokenizer alone: its features are the ids themselves."""
 
     def __init__(self, encoder: Encoder) -> None:

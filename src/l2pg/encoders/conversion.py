@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,10 @@ def convert(spec: EncoderSpec, target: Path) -> None:
         if max(tokenizer.get_vocab().values()) >= shape.vocabulary:
             raise ValueError("its tokenizer has more tokens than the model")
         source = Checkpoint(folder)
-        _write_embeddings(source, shape, target / "embeddings.npy")
-        if spec in PRESETS.values():  # These are known to agree.
+        if not spec.bundled:
+            _write_embeddings(source, shape, target / "embeddings.npy")
+        # Presets are known to agree. A store may have recorded one under another name.
+        if any(spec == replace(each, name=spec.name) for each in PRESETS.values()) or spec.bundled:
             precision = "int8"
             _write_model(source, shape, precision, target)
         else:

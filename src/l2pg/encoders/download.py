@@ -8,12 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from l2pg.encoders.architecture import read_architecture
+from l2pg.encoders.bundled import FOLDER
 from l2pg.encoders.cache import encoder_folder
-from l2pg.encoders.spec import PRESETS, TOPICS, EncoderSpec
+from l2pg.encoders.spec import PRESETS, EncoderSpec
 from l2pg.errors import EncoderError
 from l2pg.files import cache_folder
 
-_MEGABYTES = {"default": 135, "accurate": 990, "multilingual": 480, "topics": 90}
+_MEGABYTES = {
+    "intfloat/e5-small-v2": 135,
+    "google/flan-t5-base": 990,
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": 480,
+    "sentence-transformers/all-MiniLM-L6-v2": 90,
+}
 _CARD = "README.md"
 # Neither Python files nor pickled weights are ever fetched.
 _FILES = (
@@ -58,14 +64,16 @@ def refusing(model: str | None) -> Iterator[None]:
 
 def download_megabytes(spec: EncoderSpec) -> int:
     """About how much of a preset is still to download. This asks nothing of the network."""
-    if not spec.frozen or spec not in (*PRESETS.values(), TOPICS):
+    if spec.model not in _MEGABYTES or encoder_folder(spec).is_dir() or _downloaded(spec):
         return 0
-    return 0 if encoder_folder(spec).is_dir() or _downloaded(spec) else _MEGABYTES[spec.name]
+    return _MEGABYTES[spec.model]
 
 
 def model_folder(spec: EncoderSpec) -> Path:
     """The folder that holds exactly the revision that `spec` names."""
     assert spec.model and spec.revision
+    if spec.bundled:
+        return FOLDER
     if not spec.revision.startswith("sha256:"):
         return _downloaded(spec) or _download(spec.model, spec.revision, _FILES)
     folder = Path(spec.model)

@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from l2pg.arrays import Array, Span
+from l2pg.encoders.bundled import tensor
 from l2pg.encoders.cache import make_once, verified
+from l2pg.encoders.encoder import Encoder
 from l2pg.encoders.runtime import Runtime
 from l2pg.encoders.spec import EncoderSpec
 from l2pg.encoders.windows import WindowReader
 
 
-class FrozenEncoder:
+class FrozenEncoder(Encoder):
     """The weights and the embedding table are each checked and loaded when first needed."""
 
     def __init__(self, spec: EncoderSpec, device: str = "cpu") -> None:
@@ -56,6 +58,35 @@ class FrozenEncoder:
             if self._embeddings is None:
                 path = verified(self._folder / "embeddings.npy")
                 self._embeddings = np.asarray(np.load(path, mmap_mode="r"))
+            return self._embeddings
+
+
+class BundledEncoder(FrozenEncoder):
+    """Two linear maps follow its layers: to the narrower view that a CNN reads, and to topics.
+
+    BLAS may sum in another order for another shape, so a call must hold one text's vectors only.
+    """
+
+    def __init__(self, spec: EncoderSpec, device: str = "cpu") -> None:
+        super().__init__(spec, device)
+        self._view = np.ascontiguousarray(tensor("view.weight").T), tensor("view.bias")
+        self._topic = np.ascontiguousarray(tensor("topic.weight").T), tensor("topic.bias")
+
+    def view(self, window: Array) -> Array:
+        view: Array = window @ self._view[0]
+        view += self._view[1]
+        return view
+
+    def topics(self, sums: Array, counts: Array | int) -> Array:
+        topics: Array = sums @ self._topic[0]
+        topics += np.asarray(counts, np.float32)[..., None] * self._topic[1]
+        return topics
+
+    def embeddings(self) -> Array:
+        with self._loading:
+            if self._embeddings is None:
+                name = "embeddings.word_embeddings.weight"
+                self._embeddings = (tensor(name) * tensor(f"{name}_scale")).astype(np.float16)
             return self._embeddings
 
 

@@ -26,15 +26,28 @@ class EncoderSpec:
         """Whether features are a pretrained model's token vectors, rather than word hashes."""
         return self.model is not None
 
+    @property
+    def bundled(self) -> bool:
+        """Whether it is the model in the package, under whatever name a store knows it."""
+        return self.revision == BUNDLED.revision
+
 
 SCRATCH = EncoderSpec("scratch")
 BAG_OF_WORDS = EncoderSpec("bag-of-words")
+BUNDLED = EncoderSpec(
+    "default",
+    "l2pg/encoder-4",
+    "bundled:40bde78667238a2dbbbc3ed612b0c8aa2258e0f6b37f3727d96f0c453645a960",  # Its SHA-256.
+    window=256,
+    english_only=True,
+)
 
 PRESETS = {
     spec.name: spec
     for spec in (
+        BUNDLED,
         EncoderSpec(
-            "default",
+            "e5",
             "intfloat/e5-small-v2",
             "ffb93f3bd4047442299a41ebb6fa998a38507c52",
             layers=9,
@@ -71,11 +84,18 @@ TOPICS = EncoderSpec(
 def topic_encoder(encoder: EncoderSpec) -> EncoderSpec:
     """What tells the subject of the texts that `encoder` reads.
 
-    The layers that suit sentiment are poor for that. A model in a folder serves for both, since
-    its user may have no network. Stored heads rest on this choice, so it is part of the format.
+    The layers that suit sentiment are poor for that, unless they were trained for both, as the
+    bundled ones were. A model in a folder serves for both, since its user may have no network.
     """
+    if encoder.bundled:
+        return replace(encoder, name=BUNDLED.name)
     if (encoder.revision or "").startswith("sha256:"):
         return encoder
     if encoder.english_only or not encoder.frozen:
         return TOPICS
     return replace(PRESETS["multilingual"], name="multilingual topics", layers=None, window=256)
+
+
+def label_topics(encoder: EncoderSpec) -> EncoderSpec:
+    """The topic encoder of own labels. Stored heads rest on it, so it is part of the format."""
+    return topic_encoder(encoder)

@@ -68,6 +68,8 @@ class Checkpoint:
             ):
                 raise ValueError(f"the shape of {name} does not fit its config.json")
             values = np.asarray(tensor[rows], np.float32)
+        if f"{name}_scale" in self:  # Whole numbers, with a factor for each row.
+            values *= self.read(f"{name}_scale", found[0], 1, rows=rows)
         if not np.isfinite(values).all():
             raise ValueError(f"{name} holds values that are not numbers")
         return values

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from l2pg.arrays import Array, Span
+from l2pg.encoders.encoder import Encoder
 from l2pg.encoders.spec import MAX_TOKENS
 
 Word = tuple[str, Span]
@@ -29,7 +30,7 @@ def hash_words(words: Iterable[str]) -> Array:
     return np.frombuffer(b"".join(digest.digest() for digest in digests), dtype="<i8")
 
 
-class WordEncoder:
+class WordEncoder(Encoder):
     """Every word and mark, in order, in one window."""
 
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:

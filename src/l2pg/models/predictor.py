@@ -13,7 +13,7 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.data.language import is_foreign
 from l2pg.data.rows import as_terms, as_texts
-from l2pg.encoders import MAX_TOKENS, RECIPE, Encoder, EncoderSpec, load_encoder, topic_encoder
+from l2pg.encoders import MAX_TOKENS, RECIPE, Encoder, EncoderSpec, label_topics, load_encoder
 from l2pg.encoders.batching import (
     Read,
     Runner,
@@ -211,11 +211,15 @@ class Predictor:
         return TokenIds(encoder) if stage.distilled else encoder
 
     def _readers(self, stage: Stage) -> list[tuple[Encoder, Read[Reading]]]:
-        model = stage.classifier.model
-        readers: list[tuple[Encoder, Read[Reading]]] = [(self._encoder(stage), model.read)]
+        model, encoder = stage.classifier.model, self._encoder(stage)
+        readers: list[tuple[Encoder, Read[Reading]]] = [
+            (encoder, lambda batch: model.read(list(map(encoder.view, batch))))
+        ]
         if isinstance(model, LinearHead):
-            topics = load_encoder(topic_encoder(stage.encoder), self.device)
-            readers.append((topics, model.read_topics))
+            other = load_encoder(label_topics(stage.encoder), self.device)
+            readers.append(
+                (other, lambda batch: model.read_topics([other.topics(w, 1) for w in batch]))
+            )
         return readers
 
     def _columns(self) -> dict[str, int]:
