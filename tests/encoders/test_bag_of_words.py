@@ -32,7 +32,7 @@ def test_features(text, features):
     encoded = features_of(text, BAG_OF_WORDS)
     assert encoded.dtype == np.int64
     assert encoded.tolist() == hash_words(features.split()).tolist()
-    assert len(ENCODER.spans(text)) == len(encoded)
+    assert len(ENCODER.locate([text])[0].places) == len(encoded)
 
 
 def test_raw_and_tokenised_text_agree():
@@ -48,7 +48,7 @@ def test_raw_and_tokenised_text_agree():
 
 def test_spans_point_into_the_original_text():
     text = "  The LID isn't Sturdy."
-    assert [text[start:end] for start, end in ENCODER.spans(text)] == ["LID", "Sturdy"]
+    assert [text[start:end] for start, end in ENCODER.locate([text])[0].places] == ["LID", "Sturdy"]
 
 
 def test_encoding_imports_nothing_heavy():

@@ -40,6 +40,12 @@ def byte_pairs(folder):
     (folder / "merges.txt").write_text("#version: 0.2\nĠ a\n", encoding="utf-8")
 
 
+def places(reader, text):
+    [located], [plain] = reader.locate([text]), reader.windows([text])
+    assert [ids.tolist() for ids in located.windows] == [ids.tolist() for ids in plain]
+    return [(start, end) if end else None for start, end in located.places.tolist()]
+
+
 def make_reader(folder, prefix=""):
     tokenizer, unknown = build_tokenizer(folder)
     tokenizer.save(str(folder / "built.json"))
@@ -90,20 +96,20 @@ def test_bare_vocabularies_are_read_as_transformers_reads_them(tmp_path, save, k
 )
 def test_reading_in_pieces_changes_nothing(reader, words, gap):
     text = gap.join(words)
-    (whole,), spans = reader.windows([text]), reader.spans(text)
+    (whole,), spans = reader.windows([text]), places(reader, text)
     assert sum(map(len, whole)) == len(spans)
     assert max(map(len, whole)) <= 40
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(windows, "PIECE_CHARACTERS", 12)
         pieced = reader.windows(["other", text])[1]
         assert [ids.tolist() for ids in pieced] == [ids.tolist() for ids in whole]
-        assert len(reader.spans(text)) == len(spans)
+        assert len(places(reader, text)) == len(spans)
 
 
 def test_a_long_text_is_read_whole(tiny):
     encoder = load_encoder(replace(resolve(tiny), prefix="this film "))
     text = " ".join(["good", "awful", "film"] * 1000)
-    spans, (parts,) = encoder.spans(text), encoder.windows([text])
+    spans, (parts,) = places(encoder, text), encoder.windows([text])
     assert " ".join(text[start:end] for start, end in filter(None, spans)) == text
     assert sum(map(len, parts)) == len(spans) == 3000 + 4 * 50
     assert len({(*ids[:3], ids[-1]) for ids in parts}) == 1
@@ -112,7 +118,7 @@ def test_a_long_text_is_read_whole(tiny):
 def test_emoji_are_read_by_name(tiny):
     encoder = load_encoder(resolve(tiny))
     np.testing.assert_array_equal(*encoder.windows(["so 👍", "so thumbs up sign"]))
-    assert encoder.spans("so 👍")[2:5] == [(3, 4)] * 3
+    assert places(encoder, "so 👍")[2:5] == [(3, 4)] * 3
 
 
 @pytest.mark.parametrize("spec", [None, SCRATCH, BAG_OF_WORDS])
@@ -127,4 +133,4 @@ def test_a_flood_of_emoji_is_refused_after_a_few_pieces(tiny, monkeypatch):
     assert encoder.windows(["👍" * 999_999]) == [[]]
     assert max(sizes) <= windows.PIECE_CHARACTERS
     assert sum(sizes) <= MAX_TOKENS / 3 + windows.PIECE_CHARACTERS
-    assert encoder.spans("👍" * 999_999) == []
+    assert places(encoder, "👍" * 999_999) == []

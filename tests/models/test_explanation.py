@@ -22,7 +22,7 @@ def test_the_deciding_words_are_found_in_a_later_window(store):
 def test_evidence_adds_up_to_the_margin(store):
     [stage] = store.predictor("hotels").cascade.stages
     classifier = stage.classifier
-    [text] = classifier.read([features_of(f"good {PLAIN}", stage.encoder)])
+    text = classifier.model.read([features_of(f"good {PLAIN}", stage.encoder)], explain=True)
     [(negative, _, positive)] = classifier.model.scores([text])
     bias = classifier.model.weights["head_bias"]
     assert np.isclose(
@@ -36,7 +36,8 @@ def explained(text, weights):
     """The phrases, when each of these words has this much evidence and the others none."""
     words = list(re.finditer(r"\w+|\S", text))
     evidence = np.array([weights.get(word[0], 0.0) for word in words])
-    return [each.text for each in deciding_phrases(text, [word.span() for word in words], evidence)]
+    places = np.array([word.span() for word in words])
+    return [each.text for each in deciding_phrases(text, places, evidence)]
 
 
 @pytest.mark.parametrize(
@@ -65,9 +66,9 @@ def test_phrases_end_where_clauses_do(text, weights, phrases):
 
 def test_the_evidence_of_two_encoders_adds_up_by_place():
     text = "Slow delivery. Rude staff."
-    first, second = [None, (0, 4), (15, 19), None], [None, (0, 2), (2, 4), (14, 19)]
+    first, second = [(0, 0), (0, 4), (15, 19), (0, 0)], [(0, 0), (0, 2), (2, 4), (14, 19)]
     evidence = np.array([9, 1, 2, 9, 9, 1, 1, 0.5])
-    found = deciding_phrases(text, [*first, *second], evidence)
+    found = deciding_phrases(text, np.array([*first, *second]), evidence)
     assert [(each.text, each.weight) for each in found] == [
         ("Slow delivery", 3),
         ("Rude staff", 2.5),
@@ -76,7 +77,7 @@ def test_the_evidence_of_two_encoders_adds_up_by_place():
 
 @given(text=st.text("ab ,.!'é好", max_size=60), seed=st.integers(0, 99))
 def test_phrases_are_disjoint_pieces_of_the_text(text, seed):
-    spans = [None, *load_encoder(SCRATCH).spans(text), None]
+    spans = np.array([(0, 0), *load_encoder(SCRATCH).locate([text])[0].places, (0, 0)])
     phrases = deciding_phrases(text, spans, np.random.default_rng(seed).normal(size=len(spans)))
     assert len(phrases) <= MAX_PHRASES
     assert all(

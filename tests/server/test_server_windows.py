@@ -26,7 +26,9 @@ def marks(features):
 
 def submit(queue, encoder, numbers, length, read=marks, abandoned=None):
     windows = [np.full(length, number) for number in numbers]
-    return queue.submit(encoder, windows, read, abandoned or threading.Event())
+    return queue.submit(
+        encoder, windows, lambda batch, _: read(batch), abandoned or threading.Event()
+    )
 
 
 @pytest.fixture
@@ -90,7 +92,9 @@ def test_each_request_gets_its_own_results_in_order(requests):
     queue, encoder, futures = WindowQueue(3), Recorder(), {}
     for request, lengths in enumerate(requests):
         windows = [np.full(length, 100 * request + i) for i, length in enumerate(lengths)]
-        futures[queue.submit(encoder, windows, marks, threading.Event())] = windows
+        futures[
+            queue.submit(encoder, windows, lambda batch, _: marks(batch), threading.Event())
+        ] = windows
     for future, windows in futures.items():
         assert future.result(60) == [window[0] for window in windows]
     assert sum(map(len, encoder.batches)) == sum(map(len, requests))

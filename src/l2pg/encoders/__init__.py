@@ -19,6 +19,7 @@ from l2pg.encoders.spec import (
     SCRATCH,
     EncoderSpec,
     label_topics,
+    theme_space,
     topic_encoder,
 )
 
@@ -42,6 +43,7 @@ __all__ = [
     "load_embeddings",
     "load_encoder",
     "resolve",
+    "theme_space",
     "topic_encoder",
 ]
 

@@ -10,14 +10,15 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from l2pg.arrays import Array, Span
-from l2pg.encoders.encoder import Encoder
+from l2pg.arrays import Array
+from l2pg.encoders.encoder import Encoder, Located
 from l2pg.encoders.runtime import BATCH_TOKENS
 from l2pg.parallel import map_threads, single_threaded_blas
 
+T = TypeVar("T")
 R = TypeVar("R")
-#: From the features of a batch to what is kept of each of its windows.
-Read: TypeAlias = Callable[[Sequence[Array]], Sequence[R]]
+#: From the features of a batch, and its windows' positions among all, to what is kept of each.
+Read: TypeAlias = Callable[[Sequence[Array], Sequence[int]], Sequence[R]]
 #: Gives what `Read` keeps of each window, in order. The server has a runner of its own.
 Runner: TypeAlias = Callable[[Encoder, Sequence[Array], Read[Any]], list[Any]]
 
@@ -42,14 +43,29 @@ def split_texts(
     encoder: Encoder, texts: Sequence[str], threads: int | None = None
 ) -> list[list[Array]]:
     """Each text's windows of token ids. A text past the limit on tokens has none."""
-    groups = [texts[start : start + _SPLIT_TEXTS] for start in range(0, len(texts), _SPLIT_TEXTS)]
+    return list(map(_bounded, _in_groups(encoder.windows, texts, threads)))
+
+
+def locate_texts(
+    encoder: Encoder, texts: Sequence[str], threads: int | None = None
+) -> list[Located]:
+    """The same windows, with their tokens' places."""
+    found = _in_groups(encoder.locate, texts, threads)
+    return [Located(_bounded(windows), places) for windows, places in found]
+
+
+def _in_groups(
+    function: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], threads: int | None = None
+) -> Iterator[R]:
+    groups = [items[start : start + _SPLIT_TEXTS] for start in range(0, len(items), _SPLIT_TEXTS)]
+    return chain.from_iterable(map_threads(function, groups, threads))
+
+
+def _bounded(windows: list[Array]) -> list[Array]:
     return [
-        [
-            window[start : start + _LONGEST_WINDOW]
-            for window in windows
-            for start in range(0, max(len(window), 1), _LONGEST_WINDOW)
-        ]
-        for windows in chain.from_iterable(map_threads(encoder.windows, groups, threads))
+        window[start : start + _LONGEST_WINDOW]
+        for window in windows
+        for start in range(0, max(len(window), 1), _LONGEST_WINDOW)
     ]
 
 
@@ -57,7 +73,7 @@ def run_windows(
     encoder: Encoder, windows: Sequence[Array], read: Read[R], threads: int | None = None
 ) -> list[R]:
     def run(batch: list[int]) -> Sequence[R]:
-        return read(list(encoder.run(np.stack([windows[position] for position in batch]))))
+        return read(list(encoder.run(np.stack([windows[position] for position in batch]))), batch)
 
     batches, results = list(_batches(windows)), dict[int, R]()
     for batch, found in zip(batches, map_threads(run, batches, threads), strict=True):
@@ -74,19 +90,31 @@ def remembering() -> Runner:
         new = {key: window for key, window in zip(keys, windows, strict=True) if key not in seen}
         if sum(map(len, [*seen.values(), *new.values()])) > KEPT_TOKENS:
             return run_windows(encoder, windows, read)
-        seen.update(zip(new, run_windows(encoder, list(new.values()), list), strict=True))
-        groups = [keys[start : start + _SPLIT_TEXTS] for start in range(0, len(keys), _SPLIT_TEXTS)]
-        return list(chain(*map_threads(lambda group: read([seen[key] for key in group]), groups)))
+        seen.update(zip(new, run_windows(encoder, list(new.values()), _whole), strict=True))
+        found = _in_groups(lambda at: read([seen[keys[i]] for i in at], at), range(len(keys)))
+        return list(found)
 
     return run
 
 
+def _whole(batch: Sequence[Array], _: Sequence[int]) -> Sequence[Array]:
+    return batch
+
+
 def read_texts(
-    encoder: Encoder, texts: Sequence[list[Array]], read: Read[R], run: Runner = run_windows
+    encoder: Encoder,
+    texts: Sequence[list[Array]],
+    read: Callable[[Sequence[Array]], Sequence[R]],
+    run: Runner = run_windows,
 ) -> list[list[R]]:
     """What `read` keeps of each window, text by text."""
-    results = iter(run(encoder, list(chain.from_iterable(texts)), read))
-    return [list(islice(results, len(windows))) for windows in texts]
+    windows = list(chain.from_iterable(texts))
+    return by_text(texts, run(encoder, windows, lambda batch, _: read(batch)))
+
+
+def by_text(texts: Sequence[list[Array]], results: Sequence[R]) -> list[list[R]]:
+    rest = iter(results)
+    return [list(islice(rest, len(windows))) for windows in texts]
 
 
 def encode_windows(
@@ -135,5 +163,5 @@ class TokenIds(Encoder):
     def run(self, ids: Array) -> Array:
         return ids
 
-    def spans(self, text: str) -> list[Span | None]:
-        return self._encoder.spans(text)
+    def locate(self, texts: Sequence[str]) -> list[Located]:
+        return self._encoder.locate(texts)

@@ -2,12 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from l2pg.arrays import Array, Span
+from l2pg.arrays import Array
+
+
+class Located(NamedTuple):
+    """A text's windows, and where each of their tokens starts and ends in it.
+
+    `places` has a row for each token, with zeros for those that we added.
+    """
+
+    windows: list[Array]
+    places: Array
 
 
 class Encoder(ABC):
     """Safe to call from many threads. A text's features depend on that text alone."""
+
+    dimensions = 0  # Of its token vectors and topics, if it has any.
 
     @abstractmethod
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
@@ -18,8 +31,8 @@ class Encoder(ABC):
         """The features of windows of one length, which are the rows of `ids`."""
 
     @abstractmethod
-    def spans(self, text: str) -> list[Span | None]:
-        """Where each id of the text's windows stands in it; None for tokens that we added."""
+    def locate(self, texts: Sequence[str]) -> list[Located]:
+        """The same windows, at a little more cost."""
 
     def view(self, window: Array) -> Array:
         """What a model reads of one window's features."""

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from l2pg.arrays import Array, Span
+from l2pg.arrays import Array
 from l2pg.encoders.bundled import tensor
 from l2pg.encoders.cache import make_once, verified
-from l2pg.encoders.encoder import Encoder
+from l2pg.encoders.encoder import Encoder, Located
 from l2pg.encoders.runtime import Runtime
 from l2pg.encoders.spec import EncoderSpec
 from l2pg.encoders.windows import WindowReader
@@ -24,7 +24,7 @@ class FrozenEncoder(Encoder):
         self._folder = make_once(spec, _convert)
         self._device = device
         facts = json.loads(verified(self._folder / "encoder.json").read_bytes())
-        self.dimensions: int = facts["dimensions"]
+        self.dimensions = facts["dimensions"]
         self._precision: str = facts["precision"]
         self._reader = WindowReader(
             verified(self._folder / "tokenizer.json"),
@@ -40,8 +40,8 @@ class FrozenEncoder(Encoder):
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
         return self._reader.windows(texts)
 
-    def spans(self, text: str) -> list[Span | None]:
-        return self._reader.spans(text)
+    def locate(self, texts: Sequence[str]) -> list[Located]:
+        return self._reader.locate(texts)
 
     def run(self, ids: Array) -> Array:
         """Ids of shape (n, length) to float32 vectors of shape (n, length, dimensions)."""

@@ -96,6 +96,15 @@ def topic_encoder(encoder: EncoderSpec) -> EncoderSpec:
     return replace(PRESETS["multilingual"], name="multilingual topics", layers=None, window=256)
 
 
+def theme_space(encoder: EncoderSpec, foreign: bool) -> EncoderSpec:
+    """What tells the topics of a text's clauses. English has one space, whatever the store."""
+    return (
+        topic_encoder(encoder)
+        if foreign and encoder.frozen and not encoder.english_only
+        else BUNDLED
+    )
+
+
 def label_topics(encoder: EncoderSpec) -> EncoderSpec:
     """The topic encoder of own labels. Stored heads rest on it, so it is part of the format."""
     return topic_encoder(encoder)

@@ -4,14 +4,15 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from l2pg.arrays import Array, Span
+from l2pg.encoders.encoder import Located
 from l2pg.encoders.spec import MAX_TOKENS
 
 # Only the tokenizer's batch calls release the GIL, and they would start a pool of their own.
@@ -21,8 +22,6 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 PIECE_CHARACTERS = 10_000
 _TEXTS_AT_ONCE = 16
 _TO_LAST_WORD_END = re.compile(r".*\S(?=\s)", re.DOTALL)
-
-Tokens = TypeVar("Tokens", Array, list[Span | None])
 
 
 class WindowReader:
@@ -43,43 +42,46 @@ class WindowReader:
 
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
         return [
-            []
-            if body is None
-            else [np.concatenate([self._lead, part, self._tail]) for part in self._split(body)]
-            for start in range(0, len(texts), _TEXTS_AT_ONCE)
-            for body in self._bodies(texts[start : start + _TEXTS_AT_ONCE])
+            [np.concatenate([self._lead, part, self._tail]) for part in self._split(body)]
+            for body in self._bodies(texts, self._ids)
         ]
 
-    def spans(self, text: str) -> list[Span | None]:
-        body: list[Span | None] = []
-        shift = -len(self._gap)
-        for piece in _pieces(self._gap + text):
-            for _, (start, end) in self._spelled(piece):
-                body.append((max(start + shift, 0), end + shift) if end + shift > 0 else None)
-            if len(body) > MAX_TOKENS:
-                return []
-            shift += len(piece)
-        lead, tail = [None] * len(self._lead), [None] * len(self._tail)
-        return [span for part in self._split(body) for span in (*lead, *part, *tail)]
+    def locate(self, texts: Sequence[str]) -> list[Located]:
+        lead, tail = (np.outer(ids, np.int32([1, 0, 0])) for ids in (self._lead, self._tail))
+        found = []
+        for body in self._bodies(texts, self._tokens):
+            windows = [np.concatenate([lead, part, tail]) for part in self._split(body)]
+            places = np.concatenate([lead[:0], *windows])[:, 1:]
+            found.append(Located([window[:, 0].copy() for window in windows], places))
+        return found
 
-    def _split(self, body: Tokens) -> list[Tokens]:
+    def _split(self, body: Array | None) -> list[Array]:
+        if body is None:
+            return []
         count = max(1, math.ceil(len(body) / self._room))
         size = math.ceil(len(body) / count)
         return [body[i * size : (i + 1) * size] for i in range(count)]
 
-    def _bodies(self, texts: Sequence[str]) -> Iterator[Array | None]:
-        """Each text's own ids, or None if there are too many. Most texts are a single piece."""
-        pieces = [_pieces(self._gap + text) for text in texts]
-        for ids, rest in zip(self._ids([next(each) for each in pieces]), pieces, strict=True):
-            for piece in rest:
-                ids += self._ids([piece])[0]
-                if len(ids) > MAX_TOKENS:
-                    break
-            yield np.array(ids, np.int32) if len(ids) <= MAX_TOKENS else None
+    def _bodies(
+        self, texts: Sequence[str], read: Callable[[list[str], int], list[Array]]
+    ) -> Iterator[Array | None]:
+        """Each text's own tokens, or None if there are too many. Most texts are a single piece."""
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            pieces = [_pieces(self._gap + text) for text in texts[start : start + _TEXTS_AT_ONCE]]
+            firsts = [next(each) for each in pieces]
+            shift = -len(self._gap)
+            for first, tokens, rest in zip(firsts, read(firsts, shift), pieces, strict=True):
+                body, count, place = [tokens], len(tokens), shift + len(first)
+                for piece in rest:
+                    body += read([piece], place)
+                    count, place = count + len(body[-1]), place + len(piece)
+                    if count > MAX_TOKENS:
+                        break
+                yield None if count > MAX_TOKENS else np.concatenate(body) if body[1:] else tokens
 
-    def _ids(self, pieces: list[str]) -> list[list[int]]:
+    def _ids(self, pieces: list[str], _: int) -> list[Array]:
         return [
-            [token for token, _ in self._spelled(piece)] if self._unknown in ids else ids
+            self._tokens([piece], 0)[0][:, 0] if self._unknown in ids else np.array(ids, np.int32)
             for piece, ids in zip(pieces, self._plain_ids(pieces), strict=True)
         ]
 
@@ -87,10 +89,24 @@ class WindowReader:
         encodings = self._tokenizer.encode_batch_fast(pieces, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
-    def _spelled(self, piece: str) -> Iterator[tuple[int, Span]]:
-        """Ids and their places. Most vocabularies lack emoji, but hold the words of their names."""
-        (encoding,) = self._tokenizer.encode_batch([piece], add_special_tokens=False)
-        tokens = list(zip(encoding.ids, encoding.offsets, strict=True))
+    def _tokens(self, pieces: list[str], shift: int) -> list[Array]:
+        """For each token its id, start and end, where the piece itself starts at `shift`."""
+        found = []
+        encodings = self._tokenizer.encode_batch(pieces, add_special_tokens=False)
+        for piece, encoding in zip(pieces, encodings, strict=True):
+            ids, spans = encoding.ids, encoding.offsets
+            if self._unknown in ids:
+                ids, spans = zip(*self._spelled(piece, ids, spans), strict=True)
+            tokens = np.empty((len(ids), 3), np.int32)
+            tokens[:, 0] = ids
+            places = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(ids)).reshape(-1, 2)
+            tokens[:, 1:] = np.maximum(places + shift, 0) if shift else places
+            found.append(tokens)
+        return found
+
+    def _spelled(self, piece: str, ids: list[int], spans: list[Span]) -> Iterator[tuple[int, Span]]:
+        """Most vocabularies lack emoji, but hold the words of their names."""
+        tokens = list(zip(ids, spans, strict=True))
         unknown = list({piece[slice(*span)] for token, span in tokens if token == self._unknown})
         spellings = dict(zip(unknown, self._plain_ids([*map(_name_symbols, unknown)]), strict=True))
         for token, span in tokens:

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders.encoder import Encoder
+from l2pg.encoders.encoder import Encoder, Located
 from l2pg.encoders.spec import MAX_TOKENS
 
 Word = tuple[str, Span]
@@ -34,14 +34,18 @@ class WordEncoder(Encoder):
     """Every word and mark, in order, in one window."""
 
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
-        read = map(self._read, texts)
-        return [[] if words is None else [hash_words(word for word, _ in words)] for words in read]
+        return [_windows(self._read(text)) for text in texts]
 
     def run(self, ids: Array) -> Array:
         return ids
 
-    def spans(self, text: str) -> list[Span | None]:
-        return [span for _, span in self._read(text) or []]
+    def locate(self, texts: Sequence[str]) -> list[Located]:
+        return [
+            Located(
+                _windows(words), np.array([span for _, span in words or []], int).reshape(-1, 2)
+            )
+            for words in map(self._read, texts)
+        ]
 
     def _read(self, text: str) -> list[Word] | None:
         """None for a text that is too long."""
@@ -50,3 +54,7 @@ class WordEncoder(Encoder):
 
     def _features(self, words: list[Word]) -> list[Word]:
         return words
+
+
+def _windows(words: list[Word] | None) -> list[Array]:
+    return [] if words is None else [hash_words(word for word, _ in words)]

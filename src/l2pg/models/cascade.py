@@ -50,8 +50,11 @@ class Answers(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cascade:
+    """`predates_multilingual` marks a domain that lacks that stage, though its store has it."""
+
     stages: tuple[Stage, ...]
     terms: Terms = "optional"
+    predates_multilingual: bool = False
 
     @property
     def label_set(self) -> LabelSet:

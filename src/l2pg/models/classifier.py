@@ -1,8 +1,8 @@
 """A classifier: a model, the classes that it chooses among, and its calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -10,14 +10,18 @@ from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import LabelSet
 from l2pg.parallel import map_threads, single_threaded_blas
 
+#: The tokens of one window that each clause holds, by the clause's number in its text.
+Parts: TypeAlias = Mapping[int, slice]
+
+NOWHERE = np.empty(0, int)
 _GROUP = 16  # Encoded texts that are read in one call.
 
 
 class Reading(NamedTuple):
     """What a model keeps of one window of `length` tokens: what it found, and where.
 
-    A linear head also keeps the `total` of the vectors and each token's `votes` for the classes,
-    and marks the windows of its topic encoder as `topical`.
+    A linear head also keeps the `total` of the vectors and each token's `votes` for the classes.
+    A `topical` reading is of topic vectors. `parts` has a reading of each clause in the window.
     """
 
     values: Array
@@ -26,15 +30,22 @@ class Reading(NamedTuple):
     total: Array | None = None
     votes: Array | None = None
     topical: bool = False
+    parts: Mapping[int, "Reading"] = {}
 
 
 class Model(Protocol):
     """Reads a text window by window, so that a long one takes little memory."""
 
+    #: Whether it needs a text's topical readings too, after its own.
+    topical: ClassVar[bool]
+
     @property
     def weights(self) -> Tensors: ...
 
-    def read(self, windows: Sequence[Array]) -> list[Reading]: ...
+    def read(
+        self, windows: Sequence[Array], parts: Sequence[Parts] = (), explain: bool = False
+    ) -> list[Reading]:
+        """Only with `explain` do the readings keep what `evidence` needs."""
 
     def scores(self, texts: Sequence[Sequence[Reading]]) -> Array:
         """Logits: a row for each text, and a column for each class of the label set."""
@@ -59,13 +70,26 @@ class Classifier:
     def present(self) -> Array:
         return np.array([name in self.classes for name in self.label_set])
 
-    def read(self, features: Sequence[Array]) -> list[list[Reading]]:
-        return read_encoded(self.model, features)
+    def read(
+        self, features: Sequence[Array | None], topics: Array | None = None
+    ) -> list[list[Reading]]:
+        """Read encoded texts. One that is None has no readings. A linear head needs `topics`."""
+        found = iter(read_encoded(self.model, [text for text in features if text is not None]))
+        texts = [[] if text is None else next(found) for text in features]
+        if topics is None or not self.model.topical:
+            return texts
+        return [
+            text and [*text, topic_reading(topic, 1)]
+            for text, topic in zip(texts, topics, strict=True)
+        ]
 
     def probabilities(self, texts: Sequence[Sequence[Reading]]) -> Array:
-        if not texts:
-            return np.empty((0, len(self.label_set)))
-        return softmax(self.model.scores(texts).astype(float) / self.temperature, self.present)
+        """Zeros for a text with no readings."""
+        chances = np.zeros((len(texts), len(self.label_set)))
+        if read := list(filter(None, texts)):
+            logits = self.model.scores(read).astype(float) / self.temperature
+            chances[list(map(bool, texts))] = softmax(logits, self.present)
+        return chances
 
     def evidence(self, text: Sequence[Reading], label: str) -> Array:
         """How much each token speaks for `label` against the other classes."""
@@ -79,6 +103,23 @@ def read_encoded(model: Model, features: Sequence[Array]) -> list[list[Reading]]
     groups = [features[start : start + _GROUP] for start in range(0, len(features), _GROUP)]
     with single_threaded_blas():
         return [[text] for group in map_threads(model.read, groups) for text in group]
+
+
+def read_alone(model: Model, window: Array, parts: Parts) -> dict[int, Reading]:
+    """Each clause on its own, for a model whose features know nothing of their neighbours."""
+    if not parts:
+        return {}
+    return dict(zip(parts, model.read([window[part] for part in parts.values()]), strict=True))
+
+
+def topic_reading(total: Array, length: int) -> Reading:
+    return Reading(NOWHERE, NOWHERE, length, total, None, True)
+
+
+def total_of(text: Sequence[Reading]) -> Array:
+    totals = [window.total for window in text if window.total is not None]
+    total: Array = np.sum(totals, axis=0) if totals[1:] else totals[0]
+    return total
 
 
 def softmax(logits: Array, present: Array | bool = True) -> Array:

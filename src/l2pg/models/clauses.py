@@ -7,10 +7,12 @@ or "and" between two statements, and wherever they run on for too long.
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import sentencex
 
-from l2pg.arrays import Span
+from l2pg.arrays import Array, Span
+from l2pg.encoders import EncoderSpec
 from l2pg.models.wording import AUXILIARIES, DEGREES, QUALITIES, SUBJECTS, VERDICTS, words_of
 
 MAX_CHARACTERS = 240  # In a clause.
@@ -59,6 +61,18 @@ _CUTS = [
 _CONDITIONS = words_of("if when whenever after before since because as once unless until")
 _RELATIVES = words_of("which who that where how")
 _JUDGING = VERDICTS | QUALITIES
+
+
+class Clauses(NamedTuple):
+    """A text's clauses: their characters, and a row for each in the arrays.
+
+    `probabilities` are over the label set. `topics` are unit vectors from the encoder `space`.
+    """
+
+    spans: list[Span]
+    probabilities: Array
+    topics: Array
+    space: EncoderSpec
 
 
 def clauses(text: str) -> list[Span]:

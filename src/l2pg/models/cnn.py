@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.encoders import EncoderSpec, load_embeddings
-from l2pg.models.classifier import Reading
+from l2pg.models.classifier import NOWHERE, Parts, Reading, read_alone
 from l2pg.models.vocabulary import look_up
 
 WIDTHS = (3, 4, 5)
@@ -23,6 +23,7 @@ FEATURES = len(WIDTHS) * FILTERS
 BODY = ("filters", "filter_bias")
 HEAD = ("head", "head_bias")
 
+_HALVES = np.array(WIDTHS)[:, None] // 2  # From where a window starts to its centre.
 _BLOCK = 128  # Rows of an embedding table whose products are computed together.
 
 
@@ -62,23 +63,32 @@ def multiply(vectors: Array, filters: Array, out: Array | None = None) -> Array:
     return products
 
 
-def max_over_time(products: Array, starts: Array) -> tuple[Array, Array]:
-    """Eq. 1 to 3, before bias and ReLU, for texts that lie end to end.
+def respond(products: Array, starts: Array) -> Array:
+    """Eq. 1 and 2, before bias and ReLU, for texts that lie end to end.
 
-    Gives each filter's largest response to each text, and the token where that window starts.
-    Both have the shape (texts, widths, filters).
+    The shape is (tokens, widths, filters). A window's response stands at its centre.
     """
     products = products.reshape(len(products), sum(WIDTHS), -1)
     responses = np.empty((len(products), len(WIDTHS), products.shape[2]), products.dtype)
     for i, width in enumerate(WIDTHS):
-        first, count = sum(WIDTHS[:i]), len(products) - width + 1
-        total = responses[:count, i]
+        first, count, half = sum(WIDTHS[:i]), len(products) - width + 1, width // 2
+        total = responses[half : half + count, i]
         np.add(products[:count, first], products[1 : count + 1, first + 1], out=total)
         for offset in range(2, width):
             total += products[offset : offset + count, first + offset]
-        responses[starts[1:, None] - np.arange(1, width), i] = -np.inf  # These cross a text's end.
-    winners = np.stack([start + responses[start:end].argmax(0) for start, end in pairwise(starts)])
-    return np.take_along_axis(responses, winners, axis=0), winners
+        # These cross a text's end. The first text's own are those that wrap round.
+        responses[starts[:-1, None] + np.arange(half - width + 1, half), i] = -np.inf
+    return responses
+
+
+def max_over_time(products: Array, starts: Array) -> tuple[Array, Array]:
+    """Eq. 3: each filter's largest response to each text, and the token where that window starts.
+
+    Both have the shape (texts, widths, filters).
+    """
+    responses = respond(products, starts)
+    centres = np.stack([start + responses[start:end].argmax(0) for start, end in pairwise(starts)])
+    return np.take_along_axis(responses, centres, axis=0), centres - _HALVES
 
 
 def activate(peaks: Array, bias: Array) -> Array:
@@ -98,12 +108,19 @@ class CNN:
     """The CNN over an encoder's token vectors."""
 
     weights: Tensors
+    topical: ClassVar[bool] = False
 
-    def read(self, windows: Sequence[Array]) -> list[Reading]:
+    def read(
+        self, windows: Sequence[Array], parts: Sequence[Parts] = (), explain: bool = False
+    ) -> list[Reading]:
         products, starts = self._products(windows)
-        peaks, winners = max_over_time(products, starts)
-        places = winners.reshape(len(windows), -1) - starts[:-1, None]
-        return list(map(Reading, peaks.reshape(len(windows), -1), places, map(len, windows)))
+        responses, found = respond(products, starts), []
+        for i, (start, end) in enumerate(pairwise(starts.tolist())):
+            own = responses[start:end]
+            places = (own.argmax(0) - _HALVES).ravel() if explain else NOWHERE
+            clauses = self._clauses(windows[i], own, parts[i]) if parts else {}
+            found.append(Reading(own.max(0).ravel(), places, len(windows[i]), parts=clauses))
+        return found
 
     def summaries(self, texts: Sequence[Sequence[Reading]]) -> Array:
         peaks = [
@@ -127,6 +144,15 @@ class CNN:
         for offset in range(max(WIDTHS)):
             np.add.at(evidence, starts + offset, shares * (offset < widths))
         return evidence[: firsts[-1]]
+
+    def _clauses(self, window: Array, responses: Array, parts: Parts) -> dict[int, Reading]:
+        """The max over the windows that are centred in each. Words alone give it no context."""
+        if window.ndim == 1:
+            return read_alone(self, window, parts)
+        return {
+            clause: Reading(responses[part].max(0).ravel(), NOWHERE, part.stop - part.start)
+            for clause, part in parts.items()
+        }
 
     def _vectors(self, window: Array) -> Array:
         return window.astype(np.float32, copy=False)

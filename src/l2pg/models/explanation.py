@@ -1,11 +1,10 @@
 """From the evidence of single tokens to the phrases that decided a prediction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from l2pg.arrays import Array, Span
+from l2pg.arrays import Array
 from l2pg.models.clauses import stretches
 
 MAX_PHRASES = 3
@@ -22,18 +21,19 @@ class Phrase:
     weight: float
 
 
-def deciding_phrases(text: str, spans: Sequence[Span | None], evidence: Array) -> list[Phrase]:
+def deciding_phrases(text: str, tokens: Array, evidence: Array) -> list[Phrase]:
     """The clauses, or parts of long ones, that hold the most evidence, strongest first.
 
-    `spans` gives each token's place, in any order, so that several encoders' tokens may add up.
+    `tokens` gives each one's place, in any order, so that several encoders' tokens may add up.
     """
     places = [(start, start + len(text[start:end].rstrip(". "))) for start, end in stretches(text)]
     if not (places := [(start, end) for start, end in places if start < end]):
         return []
-    lasts = [span[1] - 1 for span in spans if span]  # A token may start with the space before it.
+    own = tokens[:, 1] > 0
+    lasts = tokens[own, 1] - 1  # A token may start with the space before it.
     # The evidence of a full stop, or of "but", goes to the clause before it.
     owners = np.searchsorted([start for start, _ in places[1:]], lasts, side="right")
-    weights = np.bincount(owners, evidence[[bool(span) for span in spans]], len(places))
+    weights = np.bincount(owners, evidence[own], len(places))
     floor = max(_MIN_SHARE * weights.max(), 0)
     ranked = sorted(zip(places, weights.tolist(), strict=True), key=lambda pair: -pair[1])
     return [

@@ -7,14 +7,15 @@ more. Each sentence and clause is encoded once for all of its terms.
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from l2pg.arrays import Array, Span
 from l2pg.encoders import EncoderSpec, load_encoder
-from l2pg.encoders.batching import KEPT_TOKENS, Runner, encode_windows, run_windows, split_texts
+from l2pg.encoders.batching import KEPT_TOKENS, Runner, encode_windows, locate_texts, run_windows
+from l2pg.encoders.encoder import Located
 from l2pg.models.classifier import Model, Reading
 from l2pg.models.clauses import clauses
 
@@ -44,60 +45,64 @@ def encode_focused(
 ) -> Iterator[Array | None]:
     """Each text's features towards its term, or None if it is past the limit on tokens."""
     encoder = load_encoder(spec, device)
-    rows = list(map(_parts, texts, terms))
+    rows = list(map(partial(_parts, cache(clauses)), texts, terms))
     strings = list(dict.fromkeys(part.string for parts in rows for part in parts))
-    split = dict(zip(strings, split_texts(encoder, strings, threads), strict=True))
-    for group in _groups(rows, split):
-        wanted = {
-            part.string: split[part.string]
-            for parts in group
-            for part in parts
-            if split[part.string]
-        }
-        vectors = dict(
-            zip(wanted, encode_windows(encoder, list(wanted.values()), runner), strict=True)
-        )
-        spans = cache(encoder.spans)
+    split = dict(zip(strings, locate_texts(encoder, strings, threads), strict=True))
+    for group, wanted in _groups(rows, split):
+        read = [string for string in wanted if split[string].windows]
+        encoded = encode_windows(encoder, [split[string].windows for string in read], runner)
+        vectors = dict(zip(read, encoded, strict=True))
         for parts in group:
             if all(part.string in vectors for part in parts):
-                yield np.concatenate([_faded(part, vectors[part.string], spans) for part in parts])
+                yield np.concatenate(
+                    [
+                        _faded(part, vectors[part.string], split[part.string].places)
+                        for part in parts
+                    ]
+                )
             else:
                 yield None
 
 
 def _groups(
-    rows: Sequence[list[_Part]], split: Mapping[str, list[Array]]
-) -> Iterator[Sequence[list[_Part]]]:
-    """Runs of rows whose vectors fit in memory together."""
-    start = tokens = 0
+    rows: Sequence[list[_Part]], split: Mapping[str, Located]
+) -> Iterator[tuple[Sequence[list[_Part]], list[str]]]:
+    """Runs of rows whose vectors fit in memory together, and the strings that they need."""
+    start, tokens, wanted = 0, 0, dict[str, None]()
     for end, parts in enumerate(rows, start=1):
-        tokens += sum(len(window) for part in parts for window in split[part.string])
+        for part in parts:
+            tokens += 0 if part.string in wanted else len(split[part.string].places)
+            wanted[part.string] = None
         if tokens > KEPT_TOKENS or end == len(rows):
-            yield rows[start:end]
-            start, tokens = end, 0
+            yield rows[start:end], list(wanted)
+            start, tokens, wanted = end, 0, {}
 
 
-def _faded(part: _Part, vectors: Array, spans: Callable[[str], Sequence[Span | None]]) -> Array:
+def _faded(part: _Part, vectors: Array, places: Array) -> Array:
     if part.term is None:
         return vectors
-    weights = part.weight * _nearness(spans(part.string), part.term)
+    weights = part.weight * _nearness(places, part.term)
     return np.multiply(vectors, weights[:, None], dtype=np.float32).astype(np.float16)
 
 
-def read_focused(model: Model, features: Array | None) -> list[Reading]:
+def read_focused(model: Model, explain: bool, features: Array | None) -> list[Reading]:
     """The model's readings of one text, in pieces that bound the memory."""
     if features is None:
         return []
-    return [model.read([features[i : i + _PIECE]])[0] for i in range(0, len(features), _PIECE)]
+    starts = range(0, len(features), _PIECE)
+    return [model.read([features[i : i + _PIECE]], explain=explain)[0] for i in starts]
 
 
-def focused_spans(spec: EncoderSpec, device: str, text: str, term: str) -> list[Span | None]:
+def focused_places(spec: EncoderSpec, device: str, text: str, term: str) -> Array:
     """Where each vector of `encode_focused` stands in the text."""
-    return [
-        (span[0] + part.start, span[1] + part.start) if span else None
-        for part in _parts(text, term)
-        for span in load_encoder(spec, device).spans(part.string)
-    ]
+    parts = _parts(clauses, text, term)
+    located = load_encoder(spec, device).locate([part.string for part in parts])
+    return np.concatenate(
+        [
+            places + part.start * (places[:, 1:] > 0)
+            for part, (_, places) in zip(parts, located, strict=True)
+        ]
+    )
 
 
 def find_term(text: str, term: str) -> Span | None:
@@ -111,13 +116,11 @@ def find_term(text: str, term: str) -> Span | None:
     return None
 
 
-def _parts(text: str, term: str) -> list[_Part]:
+def _parts(cut: Callable[[str], list[Span]], text: str, term: str) -> list[_Part]:
     found = find_term(text, term[:_LONGEST_TERM])
     whole = _Part(text, 0, found)
     around = (
-        [each for each in clauses(text) if each[0] < found[1] and each[1] > found[0]]
-        if found
-        else []
+        [each for each in cut(text) if each[0] < found[1] and each[1] > found[0]] if found else []
     )
     if not (found and around) or (around[0][0], around[-1][1]) == (0, len(text)):
         return [whole]
@@ -126,13 +129,11 @@ def _parts(text: str, term: str) -> list[_Part]:
     return [clause, whole._replace(weight=_CONTEXT)]
 
 
-def _nearness(spans: Sequence[Span | None], term: Span) -> Array:
-    inside = np.flatnonzero(
-        [bool(span and span[0] < term[1] and span[1] > term[0]) for span in spans]
-    )
+def _nearness(places: Array, term: Span) -> Array:
+    inside = np.flatnonzero((places[:, 0] < term[1]) & (places[:, 1] > max(term[0], 0)))
     if not len(inside):
-        return np.ones(len(spans))
-    places = np.arange(len(spans))
-    distance = np.abs(places - places.clip(inside[0], inside[-1]))
+        return np.ones(len(places))
+    tokens = np.arange(len(places))
+    distance = np.abs(tokens - tokens.clip(inside[0], inside[-1]))
     nearness: Array = _FLOOR + (1 - _FLOOR) * np.exp(-distance / _REACH)
     return nearness

@@ -9,43 +9,40 @@ holds the CNN's weights too.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.models.classifier import Reading
+from l2pg.models.classifier import NOWHERE, Parts, Reading, topic_reading, total_of
 from l2pg.models.cnn import CNN
 from l2pg.models.topics import unit
 
 TOPIC, FORM, SENTIMENT = VIEWS = ("topic", "form", "sentiment")
 
-_NOWHERE = np.empty(0, int)
-
 
 @dataclass(frozen=True, eq=False)
 class LinearHead:
-    """A text's readings are those of `read`, and then those of `read_topics`."""
+    """A text's readings are those of `read`, and then its topical ones."""
 
     weights: Tensors
+    topical: ClassVar[bool] = True
 
     @cached_property
     def cnn(self) -> CNN | None:
         return CNN(self.weights) if "filters" in self.weights else None
 
-    def read(self, windows: Sequence[Array]) -> list[Reading]:
-        found = self.cnn.read(windows) if self.cnn else None
+    def read(
+        self, windows: Sequence[Array], parts: Sequence[Parts] = (), explain: bool = False
+    ) -> list[Reading]:
+        found = self.cnn.read(windows, parts, explain) if self.cnn else None
         return [
-            self._pooled(
-                found[i] if found else Reading(_NOWHERE, _NOWHERE, len(window)), window, FORM
-            )
+            self._pooled(found[i] if found else None, window, parts[i] if parts else {}, explain)
             for i, window in enumerate(windows)
         ]
 
     def read_topics(self, windows: Sequence[Array]) -> list[Reading]:
-        return [
-            self._pooled(Reading(_NOWHERE, _NOWHERE, len(window), topical=True), window, TOPIC)
-            for window in windows
-        ]
+        return [topic_reading(window.sum(axis=0), len(window)) for window in windows]
 
     def scores(self, texts: Sequence[Sequence[Reading]]) -> Array:
         """Text by text, since a matrix product's last bits could depend on the other rows."""
@@ -58,8 +55,8 @@ class LinearHead:
         """For each view, a row for each text."""
         own = [_windows(text, FORM) for text in texts]
         views = {
-            TOPIC: unit(np.stack([_total(_windows(text, TOPIC)) for text in texts])),
-            FORM: unit(np.stack(list(map(_total, own)))),
+            TOPIC: unit(np.stack([total_of(_windows(text, TOPIC)) for text in texts])),
+            FORM: unit(np.stack(list(map(total_of, own)))),
         }
         return views | {SENTIMENT: centred(self.cnn.scores(own))} if self.cnn else views
 
@@ -72,17 +69,30 @@ class LinearHead:
         for view in (FORM, TOPIC):
             windows = _windows(text, view)
             votes = np.concatenate([each.votes for each in windows if each.votes is not None])
-            shares = votes @ contrast / max(float(np.linalg.norm(_total(windows))), 1e-12)
+            shares = votes @ contrast / max(float(np.linalg.norm(total_of(windows))), 1e-12)
             parts.append(shares - shares.mean())
         if self.cnn:
             towards = centred(contrast @ self.weights[SENTIMENT])
             parts[0] += self.cnn.evidence(_windows(text, FORM), towards)
         return np.concatenate(parts)
 
-    def _pooled(self, reading: Reading, window: Array, view: str) -> Reading:
+    def _pooled(self, found: Reading | None, window: Array, parts: Parts, explain: bool) -> Reading:
+        """The CNN's reading, if there is one, with the totals added."""
         vectors = window.astype(np.float32, copy=False)
-        votes = (vectors @ self.weights[view].T).astype(np.float16)
-        return reading._replace(total=vectors.sum(axis=0), votes=votes)
+        clauses = {
+            clause: self._pooled(found and found.parts[clause], vectors[part], {}, False)
+            for clause, part in parts.items()
+        }
+        return (found or Reading(NOWHERE, NOWHERE, len(window)))._replace(
+            total=vectors.sum(axis=0),
+            votes=votes_of(vectors, self.weights[FORM]) if explain else None,
+            parts=clauses,
+        )
+
+
+def votes_of(vectors: Array, head: Array) -> Array:
+    votes: Array = (vectors @ head.T).astype(np.float16)
+    return votes
 
 
 def centred(logits: Array) -> Array:
@@ -93,8 +103,3 @@ def centred(logits: Array) -> Array:
 
 def _windows(text: Sequence[Reading], view: str) -> list[Reading]:
     return [window for window in text if window.topical == (view == TOPIC)]
-
-
-def _total(windows: Sequence[Reading]) -> Array:
-    total: Array = np.sum([each.total for each in windows if each.total is not None], axis=0)
-    return total

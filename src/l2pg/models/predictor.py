@@ -11,26 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.data.answers import NO_ANSWER, is_non_answer
 from l2pg.data.language import is_foreign
 from l2pg.data.rows import as_terms, as_texts
-from l2pg.encoders import MAX_TOKENS, RECIPE, Encoder, EncoderSpec, label_topics, load_encoder
-from l2pg.encoders.batching import (
-    Read,
-    Runner,
-    TokenIds,
-    chunks_of,
-    read_texts,
-    run_windows,
-    split_texts,
-)
+from l2pg.encoders import MAX_TOKENS, RECIPE, EncoderSpec
+from l2pg.encoders.batching import Runner, chunks_of, run_windows
 from l2pg.errors import InputError, option
 from l2pg.models.cascade import UNREAD, Cascade, Effort, Stage, check_effort
 from l2pg.models.classifier import Reading
+from l2pg.models.clauses import Clauses
 from l2pg.models.explanation import deciding_phrases
-from l2pg.models.focus import encode_focused, focused_spans, read_focused
-from l2pg.models.linear import LinearHead
+from l2pg.models.passes import Passes
 from l2pg.models.predictions import Layout, Prediction, Predictions
-from l2pg.parallel import map_threads, single_threaded_blas
+from l2pg.parallel import single_threaded_blas
 
 NOT_ENGLISH = "not English"
 TOO_LONG = f"over {MAX_TOKENS:,} tokens"
@@ -39,13 +32,16 @@ TOO_LONG = f"over {MAX_TOKENS:,} tokens"
 class ScoredText(NamedTuple):
     """A text's probabilities over the label set, and its answering stage's reading of it.
 
-    A text that no stage read has only a note.
+    A text that no stage read has only a note. `clauses`, and the `places` of the tokens that were
+    read, are there if they were asked for.
     """
 
     probabilities: Array
     stage: Stage | None
     reading: list[Reading]
     note: str | None
+    clauses: Clauses | None = None
+    places: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +99,18 @@ class Predictor:
         distinct = [row for row in dict.fromkeys(rows) if row[0]]
         asked, about = [text for text, _ in distinct], [term for _, term in distinct]
         results = self.score(
-            asked, effort, any_language, threads, runner, None if terms is None else about
+            asked,
+            effort,
+            any_language,
+            threads,
+            runner,
+            None if terms is None else about,
+            clauses=bool(named),
+            explain=explain,
         )
         found = [
-            self._prediction(*row, scored, columns, explain)
-            for row, scored in zip(distinct, results, strict=True)
+            self._prediction(text, scored, columns)
+            for text, scored in zip(asked, results, strict=True)
         ]
         if named:
             mentions = _aspects().find_aspects(
@@ -135,17 +138,41 @@ class Predictor:
         threads: int | None = None,
         runner: Runner | None = None,
         terms: Sequence[str] | None = None,
+        *,
+        clauses: bool = False,
+        space: EncoderSpec | None = None,
+        explain: bool = False,
     ) -> Iterator[ScoredText]:
-        """Send clean texts through the cascade, some thousands at a time."""
+        """Send clean texts through the cascade, some thousands at a time.
+
+        With `clauses`, the same pass gives each clause's class and topic. The topics are in
+        `space`, or else in the one that suits each text's language.
+        """
         if terms is not None:
             self.check_terms()
+        elif not clauses:
+            self.check_no_terms()
         runner = runner or partial(run_windows, threads=threads)
-        encoders = [stage.encoder for stage in self.cascade.stages]
-        reader = self if terms is None else self.undistilled()
-        for span in chunks_of(texts):
-            chunk = texts[span]
-            foreign = mark_foreign(encoders, chunk, any_language)
-            yield from reader._score(chunk, terms and terms[span], foreign, effort, threads, runner)
+
+        def scored(chunk: slice) -> list[ScoredText]:
+            passes = partial(Passes, texts[chunk], self.device, threads, runner, explain)
+            if terms is None:
+                return self._score(passes(clauses), effort, any_language, space)
+            found = self.undistilled()._score(passes(terms=terms[chunk]), effort, any_language)
+            if not clauses:
+                return found
+            whole = self._score(passes(clauses), effort, any_language, space)
+            return [a._replace(clauses=b.clauses) for a, b in zip(found, whole, strict=True)]
+
+        return chain.from_iterable(map(scored, chunks_of(texts)))
+
+    def check_no_terms(self) -> None:
+        """Left out by mistake, they would leave each row with the sentiment of its whole text."""
+        if self.cascade.terms == "required":
+            raise InputError(
+                "This domain gives the sentiment towards an aspect in each row. Name the aspects "
+                f"with {option('terms')}."
+            )
 
     def check_terms(self) -> None:
         """Refuse unless this predictor can give the sentiment towards a term."""
@@ -167,82 +194,53 @@ class Predictor:
         return digest.hexdigest()
 
     def _score(
-        self,
-        texts: Sequence[str],
-        terms: Sequence[str] | None,
-        foreign: Array,
-        effort: Effort,
-        threads: int | None,
-        runner: Runner,
-    ) -> Iterator[ScoredText]:
-        readings: list[list[Reading]] = [[] for _ in texts]
+        self, passes: Passes, effort: Effort, any_language: bool, space: EncoderSpec | None = None
+    ) -> list[ScoredText]:
+        cascade, texts = self.cascade, passes.texts
+        declined = np.fromiter(map(is_non_answer, texts), bool, len(texts))
+        rows, foreign = np.flatnonzero(~declined), np.zeros(len(texts), bool)
+        encoders = [stage.encoder for stage in cascade.stages]
+        foreign[rows] = mark_foreign(encoders, [texts[row] for row in rows], any_language)
 
-        def score(stage: Stage, rows: Array) -> Array:
-            chosen, classifier = [texts[row] for row in rows], stage.classifier
-            if terms:
-                about = [terms[row] for row in rows]
-                focused = encode_focused(stage.encoder, self.device, chosen, about, threads, runner)
-                found = list(map_threads(partial(read_focused, classifier.model), focused, threads))
-            else:
-                parts = [
-                    read_texts(encoder, split_texts(encoder, chosen, threads), read, runner)
-                    for encoder, read in self._readers(stage)
-                ]
-                found = [
-                    list(chain(*text)) if all(text) else [] for text in zip(*parts, strict=True)
-                ]
-            for row, reading in zip(rows, found, strict=True):
-                readings[row] = reading or readings[row]
-            chances = np.zeros((len(rows), len(classifier.label_set)))
-            chances[list(map(bool, found))] = classifier.probabilities(list(filter(None, found)))
-            return chances
+        def score(stage: Stage, chosen: Array) -> Array:
+            return stage.classifier.probabilities(passes.read(stage, rows[chosen].tolist()))
 
         with single_threaded_blas():
-            answers = self.cascade.answer(foreign, effort, score)
-        unreadable = foreign & self.cascade.english_only
-        for row, (chances, position) in enumerate(zip(*answers, strict=True)):
-            if position == UNREAD:
-                yield ScoredText(chances, None, [], NOT_ENGLISH if unreadable[row] else TOO_LONG)
+            chances, positions = cascade.answer(foreign[rows], effort, score)
+            answered = {
+                row: (cascade.stages[position], probabilities)
+                for row, position, probabilities in zip(
+                    rows.tolist(), positions.tolist(), chances, strict=True
+                )
+                if position != UNREAD
+            }
+            stages = {row: stage for row, (stage, _) in answered.items()}
+            clauses = passes.clauses_of(stages, space) if passes.clauses else {}
+        nothing, found = np.zeros(len(cascade.label_set)), []
+        for row in range(len(texts)):
+            if row in answered:
+                (stage, probabilities), (reading, places) = answered[row], passes.whole(row)
+                found.append(
+                    ScoredText(probabilities, stage, reading, None, clauses.get(row), places)
+                )
             else:
-                yield ScoredText(chances, self.cascade.stages[position], readings[row], None)
-
-    def _encoder(self, stage: Stage) -> Encoder:
-        encoder = load_encoder(stage.encoder, self.device)
-        return TokenIds(encoder) if stage.distilled else encoder
-
-    def _readers(self, stage: Stage) -> list[tuple[Encoder, Read[Reading]]]:
-        model, encoder = stage.classifier.model, self._encoder(stage)
-        readers: list[tuple[Encoder, Read[Reading]]] = [
-            (encoder, lambda batch: model.read(list(map(encoder.view, batch))))
-        ]
-        if isinstance(model, LinearHead):
-            other = load_encoder(label_topics(stage.encoder), self.device)
-            readers.append(
-                (other, lambda batch: model.read_topics([other.topics(w, 1) for w in batch]))
-            )
-        return readers
+                cause = NOT_ENGLISH if foreign[row] and cascade.english_only else TOO_LONG
+                found.append(ScoredText(nothing, None, [], NO_ANSWER if declined[row] else cause))
+        return found
 
     def _columns(self) -> dict[str, int]:
         return {name: self.cascade.label_set.index(name) for name in self.classes}
 
-    def _prediction(
-        self, text: str, term: str, scored: ScoredText, columns: dict[str, int], explain: bool
-    ) -> Prediction:
+    def _prediction(self, text: str, scored: ScoredText, columns: dict[str, int]) -> Prediction:
         if scored.stage is None:
             return Prediction(note=scored.note)
         chances = scored.probabilities.tolist()
         probabilities = {name: chances[column] for name, column in columns.items()}
         label = max(probabilities, key=probabilities.__getitem__)
         phrases = []
-        if explain:
+        if scored.places is not None:
             evidence = scored.stage.classifier.evidence(scored.reading, label)
-            if term:
-                spans = focused_spans(scored.stage.encoder, self.device, text, term)
-            else:
-                spans = [
-                    span for each, _ in self._readers(scored.stage) for span in each.spans(text)
-                ]
-            phrases = deciding_phrases(text, spans, evidence)
+            phrases = deciding_phrases(text, scored.places, evidence)
         ratings = self.cascade.label_set.ratings
         rating = float(scored.probabilities @ ratings) if ratings else None
         return Prediction(
@@ -274,11 +272,23 @@ def mark_foreign(
     return np.fromiter(map(is_foreign, texts), bool, len(texts))
 
 
-def unread_notices(notes: Mapping[str, int], outcome: str) -> list[str]:
-    """Totals of the rows that could not be read, with the remedy. `outcome` is what they met."""
-    remedies = {
-        NOT_ENGLISH: "To read them, add a stage with `l2pg upgrade --encoder multilingual`. "
-        f"If they are English after all, give {option('any_language', True)}.",
-        TOO_LONG: "Shorten or split them.",
-    }
-    return [f"Rows {outcome}, as {note}: {n:,}. {remedies[note]}" for note, n in notes.items() if n]
+def unread_notices(
+    notes: Mapping[str, int], outcome: str, cascade: Cascade | None = None
+) -> list[str]:
+    """Totals of the rows that were not read, with any remedy. `outcome` is what they met."""
+    if cascade and cascade.predates_multilingual:
+        remedy = (
+            "This domain is older than the store's multilingual stage. To read them, learn it "
+            f"again with {option('replace', True)}."
+        )
+    else:
+        remedy = "To read them, add a stage with `l2pg upgrade --encoder multilingual`."
+    remedy += f" If they are English after all, give {option('any_language', True)}."
+    remedies = {NOT_ENGLISH: remedy, TOO_LONG: "Shorten or split them."}
+    return [
+        f"Rows that give no answer: {n:,}."
+        if note == NO_ANSWER
+        else f"Rows {outcome}, as {note}: {n:,}. {remedies[note]}"
+        for note, n in notes.items()
+        if n
+    ]

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.models.classifier import Reading
+from l2pg.models.classifier import Parts, Reading, read_alone
 
 _BUCKETS = 100
 
@@ -32,10 +33,21 @@ class NaiveBayes:
     """Has a sorted `vocabulary`, `log_likelihood` (words, classes) and `log_prior` (classes)."""
 
     weights: Tensors
+    topical: ClassVar[bool] = False
 
-    def read(self, windows: Sequence[Array]) -> list[Reading]:
+    def read(
+        self, windows: Sequence[Array], parts: Sequence[Parts] = (), explain: bool = False
+    ) -> list[Reading]:
         table = self.weights["vocabulary"], self.weights["log_likelihood"]
-        return [Reading(look_up(*table, words), words % _BUCKETS, len(words)) for words in windows]
+        return [
+            Reading(
+                look_up(*table, words),
+                words % _BUCKETS,
+                len(words),
+                parts=read_alone(self, words, parts[i] if parts else {}),
+            )
+            for i, words in enumerate(windows)
+        ]
 
     def summaries(self, texts: Sequence[Sequence[Reading]]) -> Array:
         """Each text's words, in buckets."""

@@ -116,6 +116,6 @@ class WindowQueue:
         features = batch[0][0].encoder.run(ids)
         for job, positions in batch:
             own, features = features[: len(positions)], features[len(positions) :]
-            results = job.read(list(own))
+            results = job.read(list(own), positions)
             with self._lock:
                 job.keep(positions, results)
