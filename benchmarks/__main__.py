@@ -7,11 +7,11 @@ import argparse
 import subprocess
 import sys
 
-from benchmarks import accuracy, labelling, privacy, report, speed, themes
+from benchmarks import accuracy, labelling, pages, peers, privacy, report, speed, themes
 
 SUBJECTS = {
     subject.__name__.removeprefix("benchmarks."): subject.FIGURES
-    for subject in (accuracy, privacy, themes, report, labelling, speed)
+    for subject in (accuracy, privacy, themes, report, labelling, peers, speed)
 }
 
 
@@ -28,6 +28,7 @@ def main() -> None:
             print(script, flush=True)
             if subprocess.call([sys.executable, "-m", script, given.data, "--outdated"]):
                 failed.append(script)
+    pages.fill()
     if failed:
         sys.exit(f"These failed: {', '.join(failed)}")
 

@@ -68,9 +68,9 @@ class Run:
         return self._cases.get(case, {}).get("result")
 
 
-def recorded(script: str, results: Path = RESULTS) -> dict[str, Any]:
+def recorded(script: str) -> dict[str, Any]:
     """The result of each case of a script such as `peers/themes`."""
-    cases = json.loads((results / f"{script}.json").read_text())
+    cases = json.loads((RESULTS / f"{script}.json").read_text())
     return {case: saved["result"] for case, saved in cases.items()}
 
 

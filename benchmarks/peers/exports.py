@@ -1,4 +1,4 @@
-"""Our default encoder's model, as two of the peers need it. Each is made once."""
+"""e5-small-v2, as two of the peers need it. Each is made once."""
 
 import csv
 import os

@@ -1,11 +1,6 @@
-"""Each peer as its own documentation recommends it. `peers.py` runs them, one process a call.
+"""Each peer of sentiment, as its own documentation recommends it, and l2pg in the same shape."""
 
-python -m benchmarks.peers.models CLASS learn|predict FILE.json MODEL_FOLDER SETTINGS_AS_JSON
-"""
-
-import json
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,23 +17,26 @@ def prompts(texts: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class L2PG:
-    """The folder holds a store already. Learning is timed through the `l2pg learn` command."""
+    """The folder is a store, which may hold earlier domains."""
 
-    domain: str | None = None
-    effort: str | None = None  # Older installs have none.
-    starter: bool = False  # In place of the folder.
+    domain: str | None = "client"
+
+    def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
+        from l2pg import Store
+
+        assert self.domain
+        Store(folder).learn(self.domain, texts, labels)
 
     def load(self, folder: Path) -> Predict:
         from l2pg import Store
 
-        predictor = (Store.starter() if self.starter else Store(folder)).predictor(self.domain)
-        options: dict[str, Any] = {"effort": self.effort} if self.effort else {}
-        return lambda texts: [str(each.label) for each in predictor.predict(texts, **options)]
+        predictor = Store(folder).predictor(self.domain)
+        return lambda texts: [str(each.label) for each in predictor.predict(texts)]
 
 
 @dataclass(frozen=True)
 class SetFit:
-    """Our default encoder, whole, with SetFit's default training.
+    """e5-small-v2 with SetFit's default training.
 
     Its pairs grow with the square of the labels, so past 30 labels it gets 100 steps.
     Without `tuned` it fits only its head, and is as fast to run.
@@ -78,7 +76,7 @@ class SetFit:
 
 @dataclass(frozen=True)
 class FastText:
-    """The settings are the best of `peer_tuning.py`."""
+    """The settings are the best of `sentiment.tuned`."""
 
     epochs: int = 50
     rate: float = 1.0
@@ -119,7 +117,7 @@ class FastText:
 
 @dataclass(frozen=True)
 class Tfidf:
-    """Logistic regression over n-grams. The settings are the best of `peer_tuning.py`."""
+    """Logistic regression over n-grams. The settings are the best of `sentiment.tuned`."""
 
     c: float = 3
     balanced: bool = False
@@ -148,7 +146,7 @@ class Tfidf:
 
 @dataclass(frozen=True)
 class Int8:
-    """Logistic regression on all of our default encoder, run by sentence-transformers in int8.
+    """Logistic regression on e5-small-v2, run by sentence-transformers in int8.
 
     `export` is a folder that `export_int8` filled. The library batches texts by their characters;
     `by_tokens` counts their tokens first, which leaves less padding.
@@ -221,11 +219,3 @@ class Pipeline:
 KINDS: dict[str, Any] = {
     kind.__name__: kind for kind in (L2PG, SetFit, FastText, Tfidf, Int8, Model2Vec, Pipeline)
 }
-
-if __name__ == "__main__":
-    name, action, path, folder, settings = sys.argv[1:]
-    peer, rows = KINDS[name](**json.loads(settings)), json.loads(Path(path).read_text())
-    if action == "learn":
-        peer.learn(rows["texts"], rows["labels"], Path(folder))
-    else:
-        Path(path).with_suffix(".out").write_text(json.dumps(peer.load(Path(folder))(rows)))

@@ -1,17 +1,49 @@
-"""Keeps one peer's models loaded, and times it on the texts of each line of standard input.
-
-It runs in any environment that has the peer, and `processes.py` starts it.
-"""
+"""A model of `models.py`, kept loaded in a process of its own, in any environment that has it."""
 
 import json
+import subprocess
 import sys
 import time
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import IO, Any, NamedTuple
 
+from benchmarks.harness import ROOT, Install
 from benchmarks.peers.models import KINDS, Predict
 
-if __name__ == "__main__":
+
+class Model(NamedTuple):
+    """A class of `models.py`, the folder that it loads, and its settings."""
+
+    kind: str
+    folder: str
+    settings: Mapping[str, Any] = {}
+
+
+class Worker(NamedTuple):
+    requests: IO[str]
+    answers: IO[str]
+
+    def seconds(self, model: Model, texts: list[str]) -> float:
+        """What predicting takes once the model is loaded."""
+        print(json.dumps([model, texts]), file=self.requests, flush=True)
+        if not (answer := self.answers.readline()):
+            raise RuntimeError(f"{model.kind} stopped. Its error is above.")
+        return float(answer)
+
+
+@contextmanager
+def started(install: Install) -> Iterator[Worker]:
+    command, pipe = [install.python, "-m", "benchmarks.peers.worker"], subprocess.PIPE
+    with subprocess.Popen(
+        command, cwd=ROOT, env=install.environment, stdin=pipe, stdout=pipe, text=True
+    ) as process:
+        assert process.stdin and process.stdout
+        yield Worker(process.stdin, process.stdout)
+
+
+def main() -> None:
     loaded: dict[str, Predict] = {}
     for line in sys.stdin:
         model, texts = json.loads(line)
@@ -21,6 +53,10 @@ if __name__ == "__main__":
                 loaded[key] = KINDS[kind](**settings).load(Path(folder))
                 loaded[key](texts[:16])  # Some parts load only when they are first used.
             start = time.perf_counter()
-            labels = loaded[key](texts)
+            loaded[key](texts)
             elapsed = time.perf_counter() - start
-        print(json.dumps([labels, elapsed]), flush=True)
+        print(elapsed, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,148 +1,148 @@
-"""Time our settings, the peers and another install's default encoder in one run, and draw them.
+"""l2pg's library beside other libraries, in turns, on an idle machine.
 
-    python -m benchmarks.speed.peers WORK MIX16_FOLDER SENTENCES10_FOLDER OUT_FOLDER
-        STORES cascade.json OTHER_PYTHON [--peers-python PYTHON]
+    python -m benchmarks.speed.peers DATA --peers PYTHON
 
-Run `peer_accuracy.py` and `cascade.py` first. This needs an idle machine. After an interruption
-it goes on from `WORK/speeds.json`; delete that to time everything afresh.
-
-All are warm and use every core. Each gets the test texts, or an even sample of them by length if
-they would take it more than a few seconds. The second round takes other texts, in reverse turns.
+PYTHON has the `peers` extra. The first run makes the peers' models, under `--work`. All are warm
+and may use every core. Each gets an even sample of the test texts by length, as many as it reads in
+`--seconds`. The second round takes other texts, in reverse turns. The int8 peer gets the fastest of
+several sizes of batch, and reads each sample once untimed, since OpenVINO compiles for each shape.
 """
 
-import argparse
 import json
-from collections.abc import Iterator
+import os
+import subprocess
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from statistics import harmonic_mean, mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from peer_accuracy import studied
-from peer_frontier import DATA, OTHER, write_frontier
 
-from benchmarks.data import stamped, test_texts
-from benchmarks.harness import Install, Model, Worker
+from benchmarks.data import classes, test_texts
+from benchmarks.harness import ROOT, Install, Run, arguments
+from benchmarks.peers.models import L2PG, FastText, Int8, Model2Vec, SetFit, Tfidf
+from benchmarks.peers.sentiment import INT8, exported
+from benchmarks.peers.worker import Model, Worker, started
+from benchmarks.speed.inputs import SETS, lesson
 
+OURS = "l2pg"
 ROUNDS = 2
-PILOT_SECONDS = 0.3
+BATCHES = {"reviews": (2, 4, 8), "sentences": (32, 64, 128)}
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`facts` has `data`, then `peer` or else `store` and `effort`, and `accuracy` if known."""
-
-    facts: dict[str, Any]
-    model: Model
-    install: Install
-
-    @property
-    def key(self) -> str:
-        return json.dumps([self.facts.get(name) for name in ("data", "peer", "store", "effort")])
-
-
-def entries(given: argparse.Namespace) -> Iterator[Entry]:
-    this, other = Install.this(), Install.other(given.other_python, given.work)
-    for row in json.loads(given.cascade.read_text()):
-        folder = given.stores / row["data"] / row["store"]
-        model = Model("L2PG", str(folder), {"domain": row["domain"], "effort": row["effort"]})
-        yield Entry({key: row[key] for key in ("data", "store", "effort", "accuracy")}, model, this)
-    peers = replace(this, python=given.peers_python or this.python)
-    for row in studied(given.work):
-        facts = {key: value for key, value in row.items() if key in ("data", "peer", "accuracy")}
-        yield Entry(facts, Model(*row["model"]), peers)
-    for data in DATA:
-        yield Entry({"data": data, "peer": OTHER}, Model("L2PG", "", {"starter": True}), other)
+def peers(kind: str, data: Path, work: Path) -> dict[str, tuple[Any, int]]:
+    """With the settings that development rows chose, and how many rows each learns to be timed."""
+    long = kind == "reviews"
+    return {
+        INT8: (Int8(exported(INT8, data, work), batch_size=BATCHES[kind][1]), 30),
+        "SetFit": (SetFit(tuned=False), 30),
+        "TF-IDF": (Tfidf(30, False, 2, False) if long else Tfidf(1), 2000),
+        "fastText": (FastText(25, 1.0, 2, 0) if long else FastText(10), 2000),
+        "model2vec": (Model2Vec(exported("model2vec", data, work)), 300),
+    }
 
 
-def even_sample(by_length: list[str], count: int, turn: int = 0) -> list[str]:
-    count = min(max(count, 1), len(by_length))
+def learned(peer: Any, count: int, source: Path, folder: Path) -> Model:
+    rows = lesson(source, count)
+    folder.mkdir(parents=True, exist_ok=True)
+    peer.learn(rows.texts, classes(rows), folder)
+    return Model(type(peer).__name__, str(folder), asdict(peer))
+
+
+def prepare(data: Path, work: Path) -> None:
+    """In the peers' environment."""
+    models = {
+        kind: {
+            name: learned(peer, count, data / source, work / "peers" / kind / name)
+            for name, (peer, count) in peers(kind, data, work).items()
+        }
+        for kind, source in SETS.items()
+    }
+    (work / "peers" / "timed.json").write_text(json.dumps(models))
+
+
+def even_sample(by_length: list[str], count: float, turn: int = 0) -> list[str]:
+    count = min(max(round(count), 1), len(by_length))
     places = (np.arange(count) + (turn + 0.5) / ROUNDS) * len(by_length) / count
     return [by_length[i] for i in np.random.default_rng(0).permutation(places.astype(int))]
 
 
 def speed(worker: Worker, model: Model, texts: list[str], every: list[str]) -> float:
     """Texts a second, as if these were as long on average as `every` text."""
-    if model.kind == "Int8":  # OpenVINO compiles for each new shape, which a long job pays once.
-        worker.predict(model, texts)
-    return sum(map(len, texts)) / mean(map(len, every)) / worker.predict(model, texts)[1]
-
-
-def pilot(worker: Worker, model: Model, texts: list[str]) -> float:
-    """A rough speed. It also loads the stages that few rows reach."""
-    count = 16
-    while True:
-        rough = speed(worker, model, even_sample(texts, count), texts)
-        if count >= min(rough * PILOT_SECONDS, len(texts)):
-            return rough
-        count *= 3
-
-
-def batchings(model: Model, data: str) -> list[Model]:
-    """The fastest batches depend on the processor, so they are tried here."""
-    sizes = (1, 2, 4, 8) if data == "mix16" else (8, 16, 32, 64)
-    return [
-        model._replace(settings={**model.settings, "batch_size": size, "by_tokens": by_tokens})
-        for size, by_tokens in product(sizes, (False, True))
-        if size > 1 or not by_tokens
-    ]
-
-
-def plan(worker: Worker, entry: Entry, texts: list[str], seconds: float) -> dict[str, Any]:
-    model, rough = entry.model, pilot(worker, entry.model, texts)
     if model.kind == "Int8":
-        trial = even_sample(texts, round(rough * seconds / 3))
-        tried = [(speed(worker, m, trial, texts), m) for m in batchings(model, entry.facts["data"])]
-        rough, model = max(tried, key=lambda pair: pair[0])
-    return {"model": model, "texts": min(round(rough * seconds), len(texts)), "rounds": []}
+        worker.seconds(model, texts)
+    return sum(map(len, texts)) / mean(map(len, every)) / worker.seconds(model, texts)
 
 
-def time_all(given: argparse.Namespace) -> list[dict[str, Any]]:
-    saved, everyone = given.work / "speeds.json", list(entries(given))
-    timings = json.loads(saved.read_text()) if saved.exists() else {}
-    pools = {data: sorted(test_texts(getattr(given, data)), key=len) for data in DATA}
-    with ExitStack() as stack:
-        workers: dict[tuple[str, str], Worker] = {}
-        for turn in range(ROUNDS):
-            for entry in everyone[:: -1 if turn % 2 else 1]:
-                if entry.key in timings and len(timings[entry.key]["rounds"]) > turn:
-                    continue
-                # A process for each library, so that no two share a pool of threads.
-                if (home := (entry.install.python, entry.model.kind)) not in workers:
-                    workers[home] = stack.enter_context(entry.install.worker())
-                worker, texts = workers[home], pools[entry.facts["data"]]
-                timing = timings.get(entry.key) or plan(worker, entry, texts, given.seconds)
-                sample = even_sample(texts, timing["texts"], turn)
-                timing["rounds"].append(speed(worker, Model(*timing["model"]), sample, texts))
-                timings[entry.key] = timing
-                saved.write_text(json.dumps(timings))
-    return [result(entry, timings[entry.key]) for entry in everyone]
+def plan(worker: Worker, model: Model, kind: str, texts: list[str], seconds: float) -> Any:
+    """The model at its fastest, and how many texts it reads in so many seconds."""
+    count = 8
+    while count < len(texts) and worker.seconds(model, even_sample(texts, count)) < seconds / 8:
+        count *= 3
+    sample, ways = even_sample(texts, count), [model]
+    if model.kind == "Int8":
+        sample = even_sample(texts, max(count, 2 * BATCHES[kind][-1]))
+        ways = [model._replace(settings={**model.settings, "batch_size": n}) for n in BATCHES[kind]]
+    rough, fastest = max(((speed(worker, m, sample, texts), m) for m in ways), key=lambda p: p[0])
+    return fastest, rough * seconds
 
 
-def result(entry: Entry, timing: dict[str, Any]) -> dict[str, Any]:
-    settings = Model(*timing["model"]).settings
+def race(
+    models: dict[str, Model], worker: Callable[[str], Worker], kind: str, run: Run
+) -> dict[str, Any]:
+    texts = sorted(test_texts(run.data / SETS[kind]), key=len)
+    plans = {n: plan(worker(n), m, kind, texts, run.given.seconds) for n, m in models.items()}
+    rounds: dict[str, list[float]] = {name: [] for name in models}
+    for turn in range(ROUNDS):
+        for name, (model, count) in list(plans.items())[:: -1 if turn % 2 else 1]:
+            rounds[name].append(speed(worker(name), model, even_sample(texts, count, turn), texts))
     return {
-        **entry.facts,
-        **{key: settings[key] for key in ("batch_size", "by_tokens") if "by_tokens" in settings},
-        "texts_per_second": harmonic_mean(timing["rounds"]),
-        "rounds": timing["rounds"],
-        "texts_each_round": timing["texts"],
+        name: {
+            "texts_per_second": harmonic_mean(rounds[name]),
+            "rounds": rounds[name],
+            "texts_each_round": min(round(count), len(texts)),
+            **{key: value for key, value in model.settings.items() if key != "export"},
+        }
+        for name, (model, count) in plans.items()
     }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("work", *DATA, "out", "stores", "cascade", "other_python"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--peers-python", help="If the peers have an environment of their own.")
-    parser.add_argument("--seconds", type=float, default=3, help="For each entry in each round.")
-    given = parser.parse_args()
-    rows = time_all(given)
-    (given.out / "speed.json").write_text(stamped({"entries": rows}) + "\n")
-    write_frontier(rows, given.out)
+    parser = arguments(__doc__)
+    parser.add_argument("--peers", default=os.environ.get("L2PG_PEERS"), metavar="PYTHON")
+    parser.add_argument("--seconds", type=float, default=1.5, help="For each in each round.")
+    parser.add_argument("--prepare", action="store_true", help="Only make the peers' models.")
+    run = Run(parser)
+    if run.given.prepare:
+        return prepare(run.data, run.work)
+    if not run.given.peers:
+        sys.exit("Name the peers' Python, with --peers or in L2PG_PEERS.")
+    if not (saved := run.work / "peers" / "timed.json").exists():
+        module = [run.given.peers, "-m", "benchmarks.speed.peers"]
+        subprocess.run([*module, run.data, "--work", run.work, "--prepare"], cwd=ROOT, check=True)
+
+    @cache
+    def worker(name: str) -> Worker:
+        """A process for each library, so that no two share a pool of threads."""
+        this = Install.this()
+        install = this if name == OURS else replace(this, python=run.given.peers)
+        return stack.enter_context(started(install))
+
+    def measure(kind: str) -> dict[str, Any]:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        models = {OURS: learned(L2PG(), 30, run.data / SETS[kind], folder)}
+        models |= {name: Model(*each) for name, each in json.loads(saved.read_text())[kind].items()}
+        return race(models, worker, kind, run)
+
+    with ExitStack() as stack:
+        for kind in SETS:
+            run.measure(kind, measure, kind)
+    return None
 
 
 if __name__ == "__main__":

@@ -1,30 +1,30 @@
 """Load `l2pg serve` on loopback with one distinct text a request, beside the library.
 
-    python -m benchmarks.speed.serve STORE DOMAIN FILE_OR_FOLDER
+    python -m benchmarks.speed.serve DATA
 
 The clients share the server's cores, so they are bare keep-alive connections with their
-requests made beforehand. The exit status is 1 if any answer is missing or differs.
+requests made beforehand. The texts are Sentences-10's.
+It fails if any answer is missing or differs.
 """
 
 import argparse
 import asyncio
 import json
-import random
 import sys
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import psutil
 
-from benchmarks.harness import Install
-from l2pg import L2PGError, Store
-from l2pg.parallel import thread_count
-from l2pg.server import Limits
-from l2pg.tables import ReadOptions, open_texts
+from benchmarks.data import classes, test_texts
+from benchmarks.harness import Install, Run, arguments
+from benchmarks.speed.inputs import DOMAIN, lesson
+from l2pg import Store
 
 WARM_UP = 32  # Texts that both sides score before their clocks start.
 
@@ -40,21 +40,8 @@ class Load:
     cpu_seconds: float = 0
 
 
-def read_texts(source: Path, count: int) -> list[str]:
-    """A seeded sample of the texts that are within the server's limit on length."""
-    distinct: set[str] = set()
-    for path in source.iterdir() if source.is_dir() else [source]:
-        if path.is_file() and path.suffix != ".md":
-            with open_texts(path, ReadOptions()) as table:
-                distinct.update(text for batch in table.batches(1000) for text in batch.texts)
-    texts = sorted(text for text in distinct if 0 < len(text) <= Limits().characters)
-    if len(texts) < count:
-        sys.exit(f"This needs {count:,} distinct texts, and {source} has {len(texts):,}.")
-    return random.Random(0).sample(texts, count)
-
-
-def as_request(text: str, domain: str) -> bytes:
-    body = json.dumps({"texts": [text], "domain": domain}).encode()
+def as_request(text: str) -> bytes:
+    body = json.dumps({"texts": [text], "domain": DOMAIN}).encode()
     head = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
     return head + b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
 
@@ -89,10 +76,12 @@ async def load(
     return result
 
 
-def measure(options: argparse.Namespace) -> dict[str, Any]:
-    predictor = Store(options.store).predictor(options.domain)
-    texts = read_texts(options.reviews, WARM_UP + options.requests)
-    requests = [as_request(text, options.domain) for text in texts]
+def measure(folder: Path, store: Path, options: argparse.Namespace) -> dict[str, Any]:
+    rows = lesson(folder, 30)
+    Store(store).learn(DOMAIN, rows.texts, classes(rows))
+    predictor = Store(store).predictor(DOMAIN)
+    texts = test_texts(folder, WARM_UP + options.requests)
+    requests = [as_request(text) for text in texts]
 
     predictor.predict(texts[:WARM_UP])
     started, cpu_before = time.perf_counter(), time.process_time()
@@ -100,14 +89,14 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     library_rate = options.requests / (time.perf_counter() - started)
     library_cpu_seconds = time.process_time() - cpu_before
 
-    with Install.this().server(options.store) as (port, pid):
+    with Install.this().server(store) as (port, pid):
         server = psutil.Process(pid)
         asyncio.run(load(port, server, requests[:WARM_UP], options.clients, options.timeout))
         run = asyncio.run(load(port, server, requests[WARM_UP:], options.clients, options.timeout))
     if not run.megabytes:
         sys.exit(f"The server answered only {len(run.latencies):,} requests.")
 
-    rows = [
+    expected = [
         dict(zip(predictions.layout.columns, row, strict=True))
         for row in predictions.layout.rows(predictions)
     ]
@@ -116,10 +105,9 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     return {
         "requests": options.requests,
         "clients": options.clients,
-        "threads": thread_count(),
         "errors": options.requests - len(run.answers),
         "answers_unlike_library": sum(
-            json.loads(body)["results"] != [rows[i]] for i, body in run.answers.items()
+            json.loads(body)["results"] != [expected[i]] for i, body in run.answers.items()
         ),
         "library_texts_per_second": round(library_rate, 1),
         "server_texts_per_second": round(server_rate, 1),
@@ -135,19 +123,15 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("store", type=Path)
-    parser.add_argument("domain")
-    parser.add_argument("reviews", type=Path, help="a file of reviews, or a folder of such files")
-    parser.add_argument("--requests", type=int, default=10_000)
+    parser = arguments(__doc__)
+    parser.add_argument("--requests", type=int, default=2000)
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--timeout", type=float, default=900, help="seconds for all the requests")
-    try:
-        figures = measure(parser.parse_args())
-    except L2PGError as error:
-        sys.exit(str(error))
-    print(json.dumps(figures, indent=2))
-    sys.exit(bool(figures["errors"] or figures["answers_unlike_library"]))
+    parser.add_argument("--timeout", type=float, default=900, help="Seconds for all the requests.")
+    run = Run(parser)
+    with TemporaryDirectory() as store:
+        given = (run.data / "sentences10", Path(store), run.given)
+        figures = run.measure("One sentence a request", measure, *given)
+    sys.exit(bool(figures and (figures["errors"] or figures["answers_unlike_library"])))
 
 
 if __name__ == "__main__":
