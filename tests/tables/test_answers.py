@@ -5,8 +5,8 @@ import pytest
 from l2pg.data.answers import is_non_answer
 
 DECLINING = (
-    "Did not answer|Nothing|NOTHING!!|n/a|N.A.|NA|No comment.|no further comments, thank you|-|...|?"
-    "|None|Nothing I can think of at the moment|I don\u2019t know|Can't think of anything.|Not sure"
+    "Did not answer|Nothing|NOTHING!!|n/a|N.A.|NA|No comment.|no further comments, thank you|-|..."
+    "|?|None|Nothing I can think of at the moment|I don’t know|Can't think of anything.|Not sure"
     "|Prefer not to say|[blank]|See above|Nothing to add|Keine Angabe|Rien à signaler|特になし"
 )
 OPINIONS = (

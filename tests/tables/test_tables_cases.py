@@ -31,7 +31,8 @@ def test_case(case):
         assert result.stdout == ""
         return
     report = json.loads(result.stdout)
-    assert all(report[key] == case[key] for key in ("rows", "labels", "first_text"))
+    expected = {key: case[key] for key in case.keys() - {"file", "form", "options"}}
+    assert {key: report[key] for key in expected} == expected
     assert case["first_text"][:15] not in result.stderr + json.dumps(report["label_map"])
 
 

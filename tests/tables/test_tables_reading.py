@@ -132,7 +132,7 @@ def test_column_choice(tmp_path, columns, text, label):
 
 def test_equally_likely_labels_are_refused(tmp_path):
     path = save(tmp_path, by_column({"text": TEXTS, "food_rating": STARS, "room_rating": STARS}))
-    with pytest.raises(InputError, match=r"'food_rating', 'room_rating'\. Name one with `label`"):
+    with pytest.raises(InputError, match=r"'food_rating' \(2\), 'room_rating' \(3\)\. Name one"):
         read_labelled(path)
     assert read_labelled(path, ReadOptions(label="ROOM_RATING")).labels == LABELS
 
@@ -140,7 +140,7 @@ def test_equally_likely_labels_are_refused(tmp_path):
 def test_text_option_joins_and_counts_columns():
     path = CASES / "two_texts.csv"
     assert read_all(path, text=("pros", "2"))[2][0] == f"{TEXTS[0]} {TEXTS[-1]}"
-    with pytest.raises(InputError, match=r"no column 'body'\. Give `text` one of 'pros', 'cons'"):
+    with pytest.raises(InputError, match=r"no column 'body'\. Give `text` one of 'pros' \(1\)"):
         read_all(path, text=("body",))
 
 

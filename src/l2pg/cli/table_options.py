@@ -46,6 +46,15 @@ OwnLabelsOption = Annotated[
     bool,
     typer.Option("--own-labels", help="Take the labels as they are, such as five stars or topics."),
 ]
+ThemesOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--themes",
+        metavar="COLUMN",
+        help="The column that lists each row's themes, or a column for each theme, as in "
+        "'food,service' or 2-9.",
+    ),
+]
 AspectColumnOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -1,9 +1,11 @@
 """Single cells: their text, and the apostrophe that stops a spreadsheet from running it."""
 
+import html.entities
 import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
 from l2pg.errors import InputError
@@ -13,6 +15,9 @@ MAX_TEXT_CHARACTERS = 1_000_000
 NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Exports escape a review for the web, and some do so twice.
+_ENTITY = re.compile(r"&(?:(?:amp;|#38;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});)")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 # What a spreadsheet shows, and exports, where a formula has failed.
@@ -77,7 +82,23 @@ def is_blank(cell: object) -> bool:
 
 def fold(name: str) -> str:
     """Give the form in which two names count as the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name.translate(_INVISIBLE))
+    return " ".join(name.casefold().split())
+
+
+def spelled_alike(cells: Iterable[object]) -> list[str]:
+    """Cells as text, with one spelling for those that differ only in Unicode form, case or spaces.
+
+    >>> spelled_alike(["Cafe\\u0301", "café ", "Café", None])
+    ['Café', 'Café', 'Café', '']
+    """
+    texts = list(map(cell_text, cells))
+    clean = {t: " ".join(unicodedata.normalize("NFC", encodable(t)).split()) for t in set(texts)}
+    counts = Counter(map(clean.__getitem__, texts))
+    usual = {fold(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    spelled = {text: usual[fold(name)] for text, name in clean.items()}
+    return [spelled[text] for text in texts]
 
 
 def encodable(text: str) -> str:
@@ -92,8 +113,17 @@ def review_text(text: str, row: int) -> str:
             f"The text in row {row} has {len(text):,} characters, and the limit is "
             f"{MAX_TEXT_CHARACTERS:,}. Shorten it or split it."
         )
+    if "&" in text:
+        text = _ENTITY.sub(_character, text)
     # macOS stores an accent apart from its letter, and the same review must score the same.
     return unicodedata.normalize("NFC", encodable(text).strip())
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Only a whole entity counts: the library alone would read "&copy=2" in a link as a sign."""
+    if entity[1][0] == "#":
+        return html.unescape(f"&{entity[1]};")
+    return html.entities.html5.get(f"{entity[1]};", entity[0])
 
 
 def protect(text: str) -> str:

@@ -165,8 +165,7 @@ def choose_mapping(
     row_numbers: Sequence[int],
     given: Mapping[str, str],
     remembered: LabelMapping | None,
-    *,
-    stars: bool = False,
+    column: str = "",
 ) -> tuple[LabelMapping, bool]:
     """Find the one mapping that covers the rows' values, and say whether a scale was assumed."""
     mapping = (remembered or LabelMapping({})).overridden(given)
@@ -181,7 +180,7 @@ def choose_mapping(
         # Half of a scale of ten must not be completed with the meaning of five stars.
         cause = f"are not all in {option('label_map')}"
     else:
-        scales = fitting_scales(unknown, stars=stars)
+        scales = fitting_scales(unknown, column)
         if len(scales) == 1:
             return LabelMapping({**scales[0], **given}), True
         cause = "fit several scales that disagree" if scales else "are not on a recognised scale"

@@ -1,21 +1,28 @@
 """Texts with their classes, from a file or from memory, and an account of every row."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from l2pg.data.cells import cell_text, review_text
+from l2pg.data.cells import cell_text, listed, review_text
+from l2pg.data.lists import are_lists
 from l2pg.data.mapping import LabelMap, LabelMapping, choose_mapping, parse_label_map
-from l2pg.data.own_labels import check_classes, own_name, spellings
+from l2pg.data.own_labels import (
+    check_classes,
+    check_ratings,
+    own_name,
+    spellings,
+    without_free_answers,
+)
 from l2pg.data.scales import BLANK_LABELS, NO_LABEL, label_key
 from l2pg.errors import InputError, option
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # What collections of posts hold in place of one that has been deleted.
 _PLACEHOLDERS = frozenset({"not available", "[deleted]", "[removed]"})
+_SEVERAL = "having several different labels"
+_FREE_ANSWER = "a label that seems to be a free answer (one with three rows is always kept)"
 
 
 @dataclass
@@ -113,7 +120,7 @@ def as_labelled(
     cells = _beside(strings, labels, "label")
     rows = zip(range(len(cells)), strings, cells, strict=True)
     name = str(getattr(labels, "name", ""))
-    labelled = collect(rows, parse_label_map(label_map), remembered, name)
+    labelled = collect(rows, parse_label_map(label_map), remembered, name, typed=random is not None)
     if not labelled.texts:
         raise InputError("No row has both a text and a label.")
     if terms is not None:
@@ -163,11 +170,14 @@ def collect(
     remembered: LabelMapping | None,
     column_name: str,
     class_names: Sequence[str] = (),
+    *,
+    typed: bool = False,
 ) -> Labelled:
     """Keep the usable rows, each given as its number, text and label cell, and count the rest.
 
     `class_names` are what the file itself calls the classes 0, 1, 2 and so on. If `remembered`
-    is of own labels, even of none, new values become classes.
+    is of own labels, even of none, new values become classes. Rare ones may be free answers,
+    unless the user has `typed` them while labelling.
     """
     result = Labelled()
     own = remembered if remembered and remembered.own else None
@@ -184,22 +194,23 @@ def collect(
 
     usable = _usable(((number, text, keys_of(cell)) for number, text, cell in rows), errors, result)
     placeholders = _placeholders(usable)
-    names = spellings([key for *_, key in usable], own.classes) if own else {}
+    names = _own_names(usable, own, result, column_name, typed) if own else {}
     for number, text, key in usable:
         if text in placeholders:
             result.skipped["a text that only stands for a deleted post"] += 1
         elif own and key not in names:
             result.blank_labels += 1
+        elif own and not names[key]:
+            result.skipped[_FREE_ANSWER] += 1
         else:
             result.row_numbers.append(number)
             result.texts.append(text)
-            result.values.append(key)
+            result.values.append(names.get(key, key))
 
     if own:
         return with_classes(result, own, column_name)
-    stars = any(word.lower() in ("star", "stars") for word in _NAME_WORD.findall(column_name))
     result.mapping, assumed = choose_mapping(
-        result.values, result.row_numbers, given, remembered, stars=stars
+        result.values, result.row_numbers, given, remembered, column_name
     )
     result.assumed = assumed and not renamed
     classes = {key: name for key in set(result.values) if (name := result.mapping.class_of(key))}
@@ -207,11 +218,35 @@ def collect(
     return result
 
 
+def _own_names(
+    rows: Sequence[tuple[int, str, str]],
+    own: LabelMapping,
+    account: Labelled,
+    column_name: str,
+    typed: bool,
+) -> dict[str, str]:
+    """The class of each value that stands for one. A free answer gets ""."""
+    values = [key for *_, key in rows]
+    names = spellings(values, own.classes)
+    if typed:
+        return names
+    # A few rows with several labels are annotators who disagree.
+    if account.skipped[_SEVERAL] > account.rows / 5 or are_lists(values, own.classes):
+        raise InputError(
+            f"The label column {listed([column_name]) + ' ' if column_name else ''}gives several "
+            "labels to a row, and a row has only one class. To learn them as themes, give "
+            f"{option('themes', column_name or None)} in place of {option('own_labels', True)}."
+        )
+    kept = without_free_answers([names[value] for value in values if value in names], own.classes)
+    return {value: kept[name] for value, name in names.items()}
+
+
 def with_classes(rows: Labelled, known: LabelMapping, column_name: str) -> Labelled:
     """Rows of own labels, in the spelling of the `known` classes, to which they may add."""
     names = spellings(rows.values, known.classes)
     labels = [names.get(value, value) for value in rows.values]
     check_classes(labels, known.classes, column_name)
+    check_ratings(labels, known.classes)
     return replace(rows, labels=labels, mapping=LabelMapping.of_own([*known.classes, *labels]))
 
 
@@ -228,7 +263,7 @@ def _usable(
         elif not keys:
             account.blank_labels += 1
         elif len(keys) > 1:
-            account.skipped["having several different labels"] += 1
+            account.skipped[_SEVERAL] += 1
         elif keys <= errors:
             account.skipped["a label that is a spreadsheet's error, such as #N/A"] += 1
         else:

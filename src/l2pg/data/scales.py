@@ -22,6 +22,7 @@ _SCALES = (
     PROMOTERS,
 )
 _EVEN = {"0": NEGATIVE, "2": NEUTRAL, "4": POSITIVE}
+_NET_PROMOTER = {str(n): NEGATIVE if n < 7 else NEUTRAL if n < 9 else POSITIVE for n in range(11)}
 _TENS = {f"{key}0": name for key, name in STARS.items()}
 # What people and programs put in a label cell that has no label.
 BLANK_LABELS = frozenset({"", "-", "?", "n/a", "na", "<na>", "nan", "none", "null"})
@@ -46,6 +47,8 @@ _STAR_PHRASE = re.compile(
     r"|-?stars?|[★⭐])"
 )
 _STAR_ROW = re.compile(r"([★⭐]{1,5})☆{0,4}")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PROMOTER_NAME = re.compile(r"\b(?:nps|net promoter|(?:likely|likelihood)\b.* recommend)\b")
 _ANCHORED = re.compile(r"([0-9]{1,2}) ?[-\u2013\u2014:=.()] ?([^\W\d].{0,40})")
 _ANCHOR_WORDS = {
     NEGATIVE: r"disagree|dissatisfied|unsatisfied|unlikely|poor|bad|terrible|worst|negative",
@@ -104,11 +107,29 @@ def is_value(text: str) -> bool:
     return bool(re.fullmatch(r"\s*[+-]?\d[\d\s.,:/+TZ-]*", text)) or is_label(label_key(text))
 
 
-def fitting_scales(keys: Collection[str], *, stars: bool = False) -> list[dict[str, str]]:
-    """List the readings of these values. `stars` says that the column is named for stars."""
+def _words(column: str) -> str:
+    return " ".join(_NAME_WORD.findall(column)).lower()
+
+
+def is_net_promoter(keys: Collection[str], column: str) -> bool:
+    """Say whether a column is named for the Net Promoter question, and runs from 0 to 10."""
+    points = set(map(point, keys))
+    on_scale = points <= set(_NET_PROMOTER) and any(int(key) > 5 for key in points)
+    # The question is also asked on a scale of seven.
+    reaches = "likel" not in column.lower() or not points.isdisjoint({"8", "9", "10"})
+    return on_scale and reaches and bool(_PROMOTER_NAME.search(_words(column)))
+
+
+def fitting_scales(keys: Collection[str], column: str = "") -> list[dict[str, str]]:
+    """List the readings of these values, which the name of their column may settle."""
     values = set(keys) - set(NAMES)
     if not values:
         return [NAMES]
+    if is_net_promoter(values, column):
+        return [_NET_PROMOTER]
+    if "nps" in _words(column).split() and all(map(NUMBER.fullmatch, values)):
+        return []  # Low scores alone, or numbers for the three groups. They are not stars.
+    stars = not {"star", "stars"}.isdisjoint(_words(column).split())
     bare = set(map(_as_star, values))
     if bare != values or (stars and bare <= set(STARS)):
         return [STARS] if bare <= set(STARS) else []

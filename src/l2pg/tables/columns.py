@@ -6,13 +6,25 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from l2pg.data.cells import ERROR_CELLS, cell_text, fold, listed
-from l2pg.data.scales import NO_LABEL, fitting_scales, is_value, label_key, says_sentiment
+from l2pg.data.lists import are_lists
+from l2pg.data.scales import (
+    NO_LABEL,
+    fitting_scales,
+    is_net_promoter,
+    is_value,
+    label_key,
+    says_sentiment,
+)
 from l2pg.errors import InputError, option
 from l2pg.tables import names
 from l2pg.tables.grid import UnsavedFormula
 from l2pg.tables.paths import Keys, follow
 
 _NOT_PROSE = re.compile(r"https?://\S+|\S+@\S+|(?=\S*\d)[\w.:/+-]+", re.ASCII)
+_MOST_OFFERED = 30
+# As much of a name as a shell takes back in quotes, and a message has room for.
+_OFFERED = re.compile(r"""[^\\\x00-\x1f\x7f-\x9f']{0,100}(?:'[^\\\x00-\x1f\x7f-\x9f"$`!]{0,60})?""")
+MISSING = "NA"  # How R writes a missing value.
 
 
 class AmbiguousTextError(InputError):
@@ -33,6 +45,11 @@ class Column:
     def name(self) -> str:
         """The heading, and then any keys."""
         return ".".join((self.heading, *self.keys))
+
+    @property
+    def title(self) -> str:
+        """What to call the column in front of a reader."""
+        return self.question or self.name
 
     def value(self, number: int, row: Sequence[object]) -> object:
         """Give this column's part of a row."""
@@ -68,7 +85,8 @@ class Column:
     @cached_property
     def filled(self) -> list[str]:
         """The cells that are not blank."""
-        return [cell for cell in map(str.strip, self.cells) if cell and cell not in ERROR_CELLS]
+        blanks = ERROR_CELLS | {"", MISSING}
+        return [cell for cell in map(str.strip, self.cells) if cell not in blanks]
 
     @cached_property
     def prose(self) -> int:
@@ -84,7 +102,12 @@ class Column:
     @property
     def fits_a_scale(self) -> bool:
         """Whether there are values, and some recognised scale holds them all."""
-        return bool(self.labels and fitting_scales(self.labels))
+        return bool(self.labels and fitting_scales(self.labels, self.title))
+
+    @property
+    def net_promoter(self) -> bool:
+        """Whether these are answers from 0 to 10 to the Net Promoter question."""
+        return is_net_promoter(self.labels, self.title)
 
 
 def flat_text(cell: object) -> str | None:
@@ -97,18 +120,23 @@ def flat_text(cell: object) -> str | None:
 
 
 def find_column(columns: Sequence[Column], wanted: str, role: str) -> Column:
-    """Find the column for an option by its exact name, in any case, or by its number from 1."""
+    """Find the column for an option by its exact name, in any case, or by its number from 1.
+
+    A name may be cut short with "...", as messages cut it.
+    """
+    start = fold(wanted.removesuffix("...")) if wanted.endswith("...") else None
     loosely = fold(wanted.replace("[].", "."))
     found = (
         [column for column in columns if column.name == wanted]
         or [column for column in columns if fold(column.name) in (fold(wanted), loosely)]
         or [column for column in columns if column.question and fold(column.question) == loosely]
         or [column for column in columns if str(column.position + 1) == wanted][:1]
+        or [column for column in columns if start and fold(column.name).startswith(start)]
     )
     if not found:
         raise InputError(
-            f"There is no column {wanted!r}. Give {option(role)} one of {_names(columns)}, or a "
-            "column's number."
+            f"There is no column {wanted!r}. Give {option(role)} one of {_names(columns)}, by "
+            "its name or its number."
         )
     if len(found) > 1:
         numbers = " or ".join(str(column.position + 1) for column in found)
@@ -116,13 +144,40 @@ def find_column(columns: Sequence[Column], wanted: str, role: str) -> Column:
     return found[0]
 
 
-def choose_text(columns: Sequence[Column]) -> Column:
-    """Choose the column that holds the reviews."""
+def find_columns(columns: Sequence[Column], wanted: str, role: str) -> list[Column]:
+    """Find one column, or else each of a list such as "food,service" or a range such as "2-9"."""
+    span = re.fullmatch(r"([0-9]{1,4})-([0-9]{1,4})", wanted.strip())
+    parts = map(str, range(int(span[1]), int(span[2]) + 1)) if span else wanted.split(",")
+    try:
+        return [find_column(columns, wanted, role)]
+    except InputError:
+        if not (several := [part.strip() for part in parts if part.strip()])[1:]:
+            raise
+    return [column for part in several for column in find_columns(columns, part, role)]
+
+
+def only_text(likely: Sequence[Column]) -> Column:
+    if len(likely) > 1:
+        raise AmbiguousTextError(
+            f"The reviews could be in any of the columns {_names(likely)}. Name one with "
+            f"{option('text')}, or give it several to join them."
+        )
+    return likely[0]
+
+
+def title_column(columns: Sequence[Column]) -> Column | None:
+    """The column of the reviews' own titles. A product's title repeats."""
+    titles = (c for c in columns if names.only(c.words, names.TITLE) and c.prose)
+    return next((c for c in titles if 2 * len(set(c.filled)) > len(c.filled)), None)
+
+
+def likely_texts(columns: Sequence[Column]) -> list[Column]:
+    """The column that holds the reviews, or those that are as likely to."""
     # A nested value needs a telling name to outrank a column that holds any writing.
     plain = [column for column in columns if not column.keys and not column.holds_records]
     inside = [column for column in columns if column.keys]
     if len(plain) == 1 and not inside:
-        return plain[0]
+        return plain
     rank = max(map(text_rank, plain), default=0)
     inside = [c for c in inside if rank < 3 and text_rank(c) > (2 if rank == 2 else rank)]
     ranks = {column: text_rank(column) for column in inside or plain}
@@ -134,13 +189,7 @@ def choose_text(columns: Sequence[Column]) -> Column:
     # An unfamiliar name is weak evidence either way, so those columns compete on content.
     rivals = [column for column in ranks if ranks[column] == best]
     most = max(column.prose for column in rivals)
-    likely = [c for c in rivals if c.prose * (5 if _has_sentences(c) else 2) >= most]
-    if len(likely) > 1:
-        raise AmbiguousTextError(
-            f"The reviews could be in any of the columns {_names(likely)}. Name one with "
-            f"{option('text')}, or give it several to join them."
-        )
-    return likely[0]
+    return [c for c in rivals if c.prose * (5 if _has_sentences(c) else 2) >= most]
 
 
 def text_rank(column: Column) -> int:
@@ -161,8 +210,11 @@ def text_rank(column: Column) -> int:
 
 
 def _is_aside(column: Column) -> bool:
+    # A reviewer's score is the review's, but a reviewer's country is not.
+    roles = names.TEXT | names.REMARK | names.RATING | names.SENTIMENT | names.VERDICT
+    about_reviewer = "reviewer" in column.words and not names.only(column.words, roles)
     # A longer name is a survey's question, which may hold any word.
-    return bool(column.words & names.ASIDE) and len(column.words) < 5
+    return bool(column.words & names.ASIDE or about_reviewer) and len(column.words) < 5
 
 
 def _has_sentences(column: Column) -> bool:
@@ -192,12 +244,19 @@ def choose_own_label(
         return added
     others = [column for column in others if column.filled and not _is_aside(column)]
     classes = set(map(label_key, known))
-    likely = (
-        [column for column in others if len(column.labels & classes) > len(column.labels) / 2]
-        or [column for column in others if len(column.labels) < 0.8 * len(column.filled)]
-        or others
-    )
+    likely = [
+        column for column in others if len(column.labels & classes) > len(column.labels) / 2
+    ] or list(filter(_holds_classes, others))
     return _only(likely) if likely else None
+
+
+def _holds_classes(column: Column) -> bool:
+    """Its values would enter the store unasked, so its name or their repeats must vouch."""
+    if column.words & (names.SUBJECT | names.SENTIMENT | names.RATING):
+        return len(column.labels) < 0.8 * len(column.filled) or len(column.words) == 1
+    personal = column.words & names.CONTACT or (column.words and column.words <= names.PERSON)
+    repeats = len(column.labels) <= len(column.filled) / 2
+    return not personal and (repeats or are_lists(column.filled))
 
 
 def last_added(columns: Sequence[Column], name: str) -> Column | None:
@@ -239,6 +298,8 @@ def _label_rank(column: Column, alone: bool, named: bool) -> int:
         return 0
     if not column.filled:  # Its labels may start further down.
         return int(names.only(words, names.SENTIMENT | names.RATING))
+    if column.net_promoter and not words & names.SENTIMENT:
+        return 3
     if words & names.SENTIMENT and (column.fits_a_scale or names.only(words, names.SENTIMENT)):
         return 6
     if names.only(words, names.RATING):
@@ -257,4 +318,14 @@ def _label_rank(column: Column, alone: bool, named: bool) -> int:
 
 
 def _names(columns: Sequence[Column]) -> str:
-    return listed(column.name for column in columns)
+    """Offer columns by a name that works when it is pasted back, and by number."""
+    offers = []
+    for column in columns[:_MOST_OFFERED]:
+        name = " ".join(column.name.split())
+        shown = match[0] if (match := _OFFERED.match(name)) else ""
+        if "'" in shown and re.search(r'["$`!]', shown):
+            shown = shown.partition("'")[0]
+        offer = repr(shown + "..." * (shown != name))
+        offers.append(offer if column.keys else f"{offer} ({column.position + 1})")
+    more = len(columns) - len(offers)
+    return ", ".join(offers) + f" and {more:,} more" * bool(more)

@@ -1,8 +1,6 @@
 """Find the header under any title rows, or notice that there is none."""
 
-import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from l2pg.data.cells import fold
 from l2pg.data.scales import NO_LABEL, is_value
@@ -11,19 +9,7 @@ from l2pg.tables.limits import MAX_COLUMNS
 from l2pg.tables.options import ReadOptions
 
 Rows = Sequence[Sequence[str]]
-_MOST_TITLE_ROWS = 30
-
-
-def survey_header(rows: Rows) -> tuple[int, int] | None:
-    """Give the first and last of Qualtrics' header rows: names, questions and import ids."""
-    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if position and any(re.fullmatch(r"\s*\{\W*ImportId\b.*\}\s*", cell) for cell in row):
-            return max(position - 2, 0), position
-    # Its workbooks have no row of import ids.
-    for position, (row, below) in enumerate(pairwise(rows[:_MOST_TITLE_ROWS])):
-        if ("ResponseId", "Response ID") in zip(row, below, strict=False):
-            return position, position + 1
-    return None
+MOST_TITLE_ROWS = 30
 
 
 def find_header(rows: Rows, options: ReadOptions) -> int | None:
@@ -35,24 +21,26 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
     ):
         return named
     if width == 1:
-        return None
+        first, *below = ("".join(row) for row in rows)
+        asking = sum("?" in cell for cell in below)
+        return 0 if names.is_question(first) and asking < len(below) / 4 else None
     if columns := value_columns(rows):
         return _above_values(rows, columns)
     # Words all the way down. Most tables have a header, so take one unless it reads like data.
     first = _titles(rows)
     for column, cell in enumerate(rows[first]):
         below = (row[column] for row in rows[first + 1 :] if column < len(row))
-        if cell.strip() and (_is_sentence(cell) or cell in below):
+        if cell.strip() and cell in below:
             return None
-    return first
+    return None if _is_prose(rows[first]) else first
 
 
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """Give the position of the leading row that best reads as familiar or requested names."""
-    asked = {fold(name) for name in (*options.text, options.label or "")}
+    asked = {fold(name) for name in (*options.text, *options.themes, options.label or "")}
     asked = {name for name in asked if name and not name.isdigit()}
     best, best_score = None, (0, 0)
-    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
         cells = [cell for cell in row[:MAX_COLUMNS] if cell.strip()]
         known = [cell for cell in cells if names.is_known(cell) or fold(cell) in asked]
         # "Recommended" is both a name and a label, and "Helpful" is both a name and a review.
@@ -85,11 +73,11 @@ def value_columns(rows: Rows) -> list[int]:
 def _above_values(rows: Rows, columns: list[int]) -> int | None:
     """Give the last row that has words where the rows under it have values."""
     header = None
-    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
         cells = [row[column] for column in columns if column < len(row)]
         cells = [cell for cell in cells if fold(cell) not in NO_LABEL]
         if cells and not any(map(is_value, cells)):
-            if _filled(row) > 1 and not any(map(_is_sentence, row)):
+            if _filled(row) > 1 and not _is_prose(row):
                 header = position
         elif cells and position + 1 < len(rows) and _has_values(rows[position + 1], columns):
             break
@@ -98,6 +86,11 @@ def _above_values(rows: Rows, columns: list[int]) -> int | None:
 
 def _has_values(row: Sequence[str], columns: list[int]) -> bool:
     return any(column < len(row) and is_value(row[column]) for column in columns)
+
+
+def _is_prose(row: Sequence[str]) -> bool:
+    """A survey's questions are sentences too."""
+    return any(map(_is_sentence, row)) and not any(map(names.is_question, row))
 
 
 def _is_sentence(cell: str) -> bool:
@@ -110,7 +103,7 @@ def _filled(row: Sequence[str]) -> int:
 
 def _titles(rows: Rows) -> int:
     """Count the leading rows of one cell that stand above a row of names."""
-    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if _filled(row) > 1:
             return 0 if any(map(is_value, row)) else position
     return 0

@@ -26,7 +26,9 @@ def read_labelled(
     if labelled.label_column is None:
         raise InputError(
             f"No column looks like labels. Name it with {option('label')}, or add a column called "
-            f"'label'. For classes other than sentiment, give {option('own_labels', True)} too."
+            "'label'."
+            + f" For classes other than sentiment, give {option('own_labels', True)} too."
+            * (not labelled.mapping.own)
         )
     if not labelled.texts:
         raise InputError(
@@ -65,10 +67,12 @@ def check_file(
                     if picked:
                         random[number] = label_key(picked.value(number, cells)) == RANDOM
                     if text or not all(map(is_blank, cells)):
-                        yield number, text, column.value(number, cells) if column else None
+                        label = column.value(number, cells) if column else None
+                        yield number, text, label if table.accepts(number, cells) else None
 
-        name = column.name if column else ""
-        labelled = collect(rows(), given, remembered, name, table.class_names.get(name, ()))
+        title = column.title if column else ""
+        classes = table.class_names.get(title, ())
+        labelled = collect(rows(), given, remembered, title, classes, typed=bool(picked))
         labelled.terms = [terms[row] for row in labelled.row_numbers] if terms else None
         labelled.random = [random[row] for row in labelled.row_numbers] if random else None
         labelled.text_column = " + ".join(table.text_columns)

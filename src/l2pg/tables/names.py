@@ -23,18 +23,30 @@ REMARK = _words(
 RESPONSE = _words("response answer")
 TITLE = _words("title summary headline heading subject titel titre titulo")
 SENTIMENT = _words("label sentiment polarity sentimiento sentimento stimmung")
-RATING = _words("rating star score overall bewertung sterne etoile estrella calificacion ocena")
+RATING = _words(
+    "rating star score overall nps csat bewertung sterne etoile estrella calificacion ocena"
+)
 VERDICT = _words("recommend recommended recommendation liked voted class target gold y positive")
+QUESTION = _words("question prompt frage pregunta")
+SUBJECT = _words("category topic theme class tag intent code type reason")
+PERSON = _words("customer user reviewer guest patient respondent client member buyer passenger")
+CONTACT = _words("name address email mail phone telephone mobile postcode handle username")
 # Words that leave a name's meaning as it is: "customer_review" is as good as "review".
-FILLER = _words("customer user verified full raw original overall review your the of")
+FILLER = PERSON | _words("verified full raw original overall review your the of out given")
 # Columns that are about a review, or made by a model, and so are neither its text nor its label.
 ASIDE = _words(
-    "id index unnamed url link name date time timestamp created updated author reviewer language "
+    "id index unnamed url link name date time timestamp created updated author language "
     "lang version reply developer owner seller count number length vote helpful helpfulness "
     "useful thumb prediction predicted pred confidence probability p explanation average avg "
     "draft outer"
 )
 _KNOWN = TEXT | REMARK | RESPONSE | TITLE | SENTIMENT | RATING | VERDICT | FILLER | ASIDE
+_ASKING = re.compile(
+    r"(?i)\W*(?:q?[0-9]+\w?\W+)?(?:(?:please|tell us|describe|explain)\b.* (?:you|your|us|why)\b"
+    r"|any\w* (?:other |further |else|comments|suggestions).*\?"
+    r"|(?=.*\?)(?!.*\b(?:i|my|me)\b).*\b(?:you|your|we|our|improved?|better|wir|sie|vous|nous|usted"
+    r"|podemos)\b)"
+)
 
 
 def words(name: str) -> frozenset[str]:
@@ -61,6 +73,11 @@ def is_known(name: str) -> bool:
 def is_text_name(name: str) -> bool:
     """Say whether this is a usual name for a column of reviews."""
     return is_known(name) and only(words(name), TEXT | REMARK | RESPONSE)
+
+
+def is_question(name: str) -> bool:
+    """Say whether this is worded as a survey asks, and not as a reviewer does."""
+    return len(name) <= 300 and "!" not in name and bool(_ASKING.match(" ".join(name.split())))
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:

@@ -21,6 +21,7 @@ class ReadOptions:
     sheet: str | None = None
     own_labels: bool = False  # Take the label column's values as the classes.
     aspect_column: str | None = None  # It holds the term that each row asks about.
+    themes: tuple[str, ...] = ()  # The columns of themes, which `read_coded` sets.
 
 
 AUTOMATIC = ReadOptions()

@@ -7,25 +7,32 @@ from itertools import chain, islice
 from pathlib import Path
 
 from l2pg.data.cells import ERROR_CELLS, cell_text, is_blank, listed, review_text, unprotect
+from l2pg.data.scales import label_key
 from l2pg.errors import InputError, option
 from l2pg.files import local_path
 from l2pg.tables.columns import (
+    MISSING,
     AmbiguousTextError,
     Column,
     choose_label,
     choose_own_label,
-    choose_text,
     find_column,
+    find_columns,
     flat_text,
     last_added,
+    likely_texts,
+    only_text,
     text_rank,
+    title_column,
 )
 from l2pg.tables.grid import Grid, Row, check_width
-from l2pg.tables.header import find_header, survey_header
+from l2pg.tables.header import find_header
 from l2pg.tables.limits import MAX_COLUMNS, SAMPLE_ROWS
+from l2pg.tables.names import is_question
 from l2pg.tables.options import AUTOMATIC, ReadOptions
 from l2pg.tables.paths import paths_in
 from l2pg.tables.sources import open_grids
+from l2pg.tables.surveys import open_questions, question_column, survey_header
 
 RANDOM = "random"
 _ERROR_TEXTS = "Texts that are a spreadsheet's error, such as #N/A, and so read as blank"
@@ -47,8 +54,19 @@ class Batch:
 class TextTable:
     """The rows of one input, which can be read once. Get one from `open_texts`."""
 
-    def __init__(self, grid: Grid, head: list[Row], path: Path | None, options: ReadOptions):
-        """Find the header and the text in `head`, the rows already taken from the grid."""
+    def __init__(
+        self,
+        grid: Grid,
+        head: list[Row],
+        path: Path | None,
+        options: ReadOptions,
+        *,
+        questions: bool = False,
+    ):
+        """Find the header and the text in `head`, the rows already taken from the grid.
+
+        With `questions`, a survey may have several columns of text. The first is then the text.
+        """
         self.path = path
         self.options = options
         self.arrow_schema = grid.arrow_schema
@@ -69,13 +87,14 @@ class TextTable:
         self._text = [find_column(self.candidates, name, "text") for name in options.text]
         aspect = options.aspect_column
         self._aspect = find_column(self.candidates, aspect, "aspect_column") if aspect else None
-        if not self._text:
-            label = options.label and find_column(self.candidates, options.label, "label")
-            self._text = [
-                choose_text([c for c in self.candidates if c not in (label, self._aspect)])
-            ]
-        self.text_columns = [column.name for column in self._text]
-        self._chosen.append(f"Text column: {listed(self.text_columns)}.")
+        themes = (find_columns(self.candidates, name, "themes") for name in options.themes)
+        self.themes = list(dict.fromkeys(chain.from_iterable(themes)))
+        self._verdict = next(filter(_holds_verdicts, self.candidates), None)
+        self.questions: list[Column] = []
+        hints = [] if self._text else self._choose_text(questions)
+        self.text_columns = [column.name for column in self.questions or self._text]
+        several = "s" * bool(self.questions)
+        self._chosen += [f"Text column{several}: {listed(self.text_columns)}.", *hints]
 
     def batches(self, size: int) -> Iterator[Batch]:
         """Yield the rows in order, `size` at a time."""
@@ -83,6 +102,20 @@ class TextTable:
             texts = [self._text_of(self._text, *row) for row in rows]
             terms = [self._text_of([self._aspect], *row) for row in rows] if self._aspect else None
             yield Batch([cells for _, cells in rows], texts, [number for number, _ in rows], terms)
+
+    def texts_in(self, column: Column, batch: Batch) -> list[str]:
+        """Read another column of a batch as its text was read."""
+        if self._text == [column]:
+            return batch.texts
+        rows = zip(batch.row_numbers, batch.rows, strict=True)
+        return [self._text_of([column], *row) for row in rows]
+
+    def accepts(self, number: int, cells: Sequence[object]) -> bool:
+        """Say whether a row's label stands. Prodigy also saves those that were turned down."""
+        if not self._verdict or label_key(self._verdict.value(number, cells)) == "accept":
+            return True
+        self._grid.oddities["Rows whose label does not count, as their answer is not accept"] += 1
+        return False
 
     def notices(self) -> list[str]:
         """Say how the input was read. The counts are complete once all the rows have been."""
@@ -96,7 +129,7 @@ class TextTable:
         """
         if self.options.label is not None:
             return find_column(self.candidates, self.options.label, "label")
-        taken = [*self._text, *filter(None, [self._aspect, self.picked_column()])]
+        taken = [*self._text, *filter(None, [self._aspect, self._verdict, self.picked_column()])]
         if own is not None or self.options.own_labels:
             return choose_own_label(self.candidates, taken, own or ())
         return choose_label(self.candidates, taken, named=self._named)
@@ -106,11 +139,35 @@ class TextTable:
         column = last_added(self.candidates, "picked")
         return column if column and column.labels and column.labels <= {RANDOM, "model"} else None
 
+    def question_column(self) -> Column | None:
+        """Give the column that names the question which each row answers."""
+        return question_column([c for c in self.candidates if c not in self._text])
+
     def holds_reviews(self) -> bool:
         """Tell a sheet of reviews from one of notes."""
         named = bool(self.options.text) or text_rank(self._text[0]) >= 3
+        named = named or is_question(self._text[0].title)
         labelled = any(column.fits_a_scale for column in self.candidates)
         return bool(self.sample) and ((named and self._named) or labelled)
+
+    def _choose_text(self, questions: bool) -> list[str]:
+        """Choose the text, and give notices about writing that this leaves out."""
+        label = self.options.label and find_column(self.candidates, self.options.label, "label")
+        taken = (label, self._aspect, self._verdict, *self.themes)
+        free = [column for column in self.candidates if column not in taken]
+        if len(free) > 1 and (asking := question_column(free)):
+            free.remove(asking)
+        likely = likely_texts(free)
+        if questions and len(asked := open_questions(free, likely)) > 1:
+            self.questions, self._text = asked, asked[:1]
+            return []
+        self._text = [only_text(likely)]
+        if not (title := title_column([column for column in free if column not in likely])):
+            return []
+        return [
+            f"The titles in {listed([title.name])} are left out. To read them with the text, give "
+            f"{option('text')} both {listed([title.name])} and {listed([likely[0].name])}."
+        ]
 
     def _find_candidates(self) -> list[Column]:
         """List the columns, and after them the paths into those that are nested."""
@@ -130,23 +187,23 @@ class TextTable:
         check_width(max(len(cells) for _, cells in filled))
         written = [[cell_text(cell) for cell in cells] for _, cells in filled]
         survey = survey_header(written)
-        position = survey[0] if survey else find_header(written, self.options)
+        position = survey.first if survey else find_header(written, self.options)
         if position is None:
             self._named = False
             self._chosen.append("No header row was found, so every row is data.")
             width = self._grid.width or max(map(len, written))
             numbered = [f"column_{number}" for number in range(1, width + 1)]
             return ["text"] if width == 1 else numbered, head
-        columns, number = written[position], filled[position][0]
+        columns, number = survey.columns if survey else written[position], filled[position][0]
         if self._grid.sheet is not None:
             # In a sheet, cells beyond the last name are a column. In text they are a fault.
             columns += [""] * (max(map(len, written[position:])) - len(columns))
         if position:
             self._chosen.append(f"The header is row {number}. Rows skipped above it: {position}.")
         if survey:
-            self._questions = dict(enumerate(written[position + 1]))
-            self._chosen.append(f"Further header rows of a survey skipped: {survey[1] - position}.")
-            number = filled[survey[1]][0]
+            self._questions, further = dict(enumerate(survey.questions)), survey.last - position
+            self._chosen.append(f"Further header rows of a survey skipped: {further}.")
+            number = filled[survey.last][0]
         return columns, [row for row in head if row[0] > number]
 
     def _data_rows(self, rows: Iterator[Row]) -> Iterator[Row]:
@@ -187,6 +244,8 @@ class TextTable:
                 )
             if part.strip() in ERROR_CELLS:
                 self._grid.oddities[_ERROR_TEXTS] += 1
+            elif part == MISSING and self._grid.columns is None:
+                self._grid.oddities["Texts that are R's NA, and so read as blank"] += 1
             else:
                 parts.append(part)
         if self._grid.columns is None:  # Only what a spreadsheet may have saved has apostrophes.
@@ -194,8 +253,15 @@ class TextTable:
         return review_text(" ".join(filter(None, map(str.strip, parts))), number)
 
 
+def _holds_verdicts(column: Column) -> bool:
+    verdicts = {"accept", "reject", "ignore"}
+    return column.name == "answer" and bool(column.labels) and column.labels <= verdicts
+
+
 @contextmanager
-def open_texts(source: str | Path, options: ReadOptions = AUTOMATIC) -> Iterator[TextTable]:
+def open_texts(
+    source: str | Path, options: ReadOptions = AUTOMATIC, *, questions: bool = False
+) -> Iterator[TextTable]:
     """Open a file, or "-" for standard input, to stream its rows. It needs no label column.
 
     >>> with open_texts("examples/cafes.csv") as table:
@@ -208,9 +274,9 @@ def open_texts(source: str | Path, options: ReadOptions = AUTOMATIC) -> Iterator
         if not heads:
             raise InputError(f"There are no rows in {path or 'standard input'}.")
         if len(heads) == 1:
-            yield TextTable(*heads[0], path, options)
+            yield TextTable(*heads[0], path, options, questions=questions)
         else:
-            yield _only_sheet(heads, path, options)
+            yield _only_sheet(heads, path, options, questions)
 
 
 def _head(grid: Grid) -> list[Row]:
@@ -222,12 +288,12 @@ def _head(grid: Grid) -> list[Row]:
 
 
 def _only_sheet(
-    heads: list[tuple[Grid, list[Row]]], path: Path | None, options: ReadOptions
+    heads: list[tuple[Grid, list[Row]]], path: Path | None, options: ReadOptions, questions: bool
 ) -> TextTable:
     tables, doubtful = [], False
     for grid, head in heads:
         try:
-            tables.append(TextTable(grid, head, path, options))
+            tables.append(TextTable(grid, head, path, options, questions=questions))
         except AmbiguousTextError:
             doubtful = True
         except InputError:

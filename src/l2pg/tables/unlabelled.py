@@ -37,6 +37,7 @@ def labelled_texts(table: TextTable, batch: Batch, column: Column | None) -> lis
         text
         for number, text, cells in zip(batch.row_numbers, batch.texts, batch.rows, strict=True)
         if column and text and _is_label(column.value(number, cells), blanks)
+        if table.accepts(number, cells)
     ]
 
 
