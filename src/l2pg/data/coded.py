@@ -154,7 +154,7 @@ def collect_coded(
         headings = [own_name(name) for name, _ in columns]
         rows = [dict(zip(headings, row, strict=True)) for row in zip(*marks, strict=True)]
         coded.complete = False
-        return with_themes(coded, rows, known, typed=True)  # type: ignore[arg-type]
+        return with_themes(coded, rows, known, typed=True)
     lists = zip(*(_names(name, cells, known) for name, cells in columns), strict=True)
     return with_themes(coded, [dict.fromkeys(chain(*row), YES) for row in lists], known)
 
@@ -175,8 +175,8 @@ def _marks(heading: str, cells: Sequence[object]) -> list[int | None]:
 
 
 def _names(heading: str, cells: Sequence[object], known: Collection[str]) -> list[list[str]]:
-    nested = dict | list | tuple
-    split = split_lists([cell_text(c) for c in cells if not isinstance(c, nested)], known)
+    plain = [cell_text(cell) for cell in cells if not isinstance(cell, dict | list | tuple)]
+    split = split_lists(plain, known)
     rows = []
     for cell in cells:
         if isinstance(cell, dict):

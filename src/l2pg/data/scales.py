@@ -107,7 +107,8 @@ def is_value(text: str) -> bool:
     return bool(re.fullmatch(r"\s*[+-]?\d[\d\s.,:/+TZ-]*", text)) or is_label(label_key(text))
 
 
-def _words(column: str) -> str:
+def name_words(column: str) -> str:
+    """A name such as "reviewDate" or "NPS_Score" as words in lower case."""
     return " ".join(_NAME_WORD.findall(column)).lower()
 
 
@@ -117,7 +118,7 @@ def is_net_promoter(keys: Collection[str], column: str) -> bool:
     on_scale = points <= set(_NET_PROMOTER) and any(int(key) > 5 for key in points)
     # The question is also asked on a scale of seven.
     reaches = "likel" not in column.lower() or not points.isdisjoint({"8", "9", "10"})
-    return on_scale and reaches and bool(_PROMOTER_NAME.search(_words(column)))
+    return on_scale and reaches and bool(_PROMOTER_NAME.search(name_words(column)))
 
 
 def fitting_scales(keys: Collection[str], column: str = "") -> list[dict[str, str]]:
@@ -127,9 +128,9 @@ def fitting_scales(keys: Collection[str], column: str = "") -> list[dict[str, st
         return [NAMES]
     if is_net_promoter(values, column):
         return [_NET_PROMOTER]
-    if "nps" in _words(column).split() and all(map(NUMBER.fullmatch, values)):
+    if "nps" in name_words(column).split() and all(map(NUMBER.fullmatch, values)):
         return []  # Low scores alone, or numbers for the three groups. They are not stars.
-    stars = not {"star", "stars"}.isdisjoint(_words(column).split())
+    stars = not {"star", "stars"}.isdisjoint(name_words(column).split())
     bare = set(map(_as_star, values))
     if bare != values or (stars and bare <= set(STARS)):
         return [STARS] if bare <= set(STARS) else []

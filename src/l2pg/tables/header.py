@@ -21,9 +21,9 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
     ):
         return named
     if width == 1:
-        first, *below = ("".join(row) for row in rows)
-        asking = sum("?" in cell for cell in below)
-        return 0 if names.is_question(first) and asking < len(below) / 4 else None
+        top, *answers = map("".join, rows)
+        asking = sum("?" in answer for answer in answers)
+        return 0 if names.is_question(top) and asking < len(answers) / 4 else None
     if columns := value_columns(rows):
         return _above_values(rows, columns)
     # Words all the way down. Most tables have a header, so take one unless it reads like data.

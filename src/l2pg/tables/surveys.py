@@ -58,9 +58,10 @@ def open_questions(columns: Sequence[Column], likely: Sequence[Column]) -> list[
 
 def _is_open(column: Column) -> bool:
     """People's own words vary, where a choice of options repeats a few of them."""
-    answers = {cell for cell in set(column.filled) if not is_non_answer(cell)}
+    given = [cell for cell in column.filled if not is_non_answer(cell)]
+    answers = set(given)
     words = re.findall(r"[\u3040-\u9fff]|[^\W\d]+", " ".join(answers).casefold())
-    varied = len(answers) >= min(8, len(column.filled) / 2) and len(set(words)) >= len(answers) / 2
+    varied = len(answers) >= min(8, len(given) / 2) and len(set(words)) >= len(answers) / 2
     personal = column.words & names.CONTACT and len(column.words) < 7
     return varied and len(words) > 2.2 * len(answers) and not personal
 
