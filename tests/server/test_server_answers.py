@@ -218,10 +218,23 @@ def test_metrics_count_requests_and_name_no_domain(client):
 
 def test_openapi_describes_real_results_and_has_no_viewer(client):
     document = client.get("/openapi.json").json()
-    assert set(document["paths"]) == {"/predict", "/domains", "/health", "/metrics"}
+    assert set(document["paths"]) == {"/predict", "/domains", "/domain", "/health", "/metrics"}
     result = ask(client, domain="kettles", explain=True).json()["results"][0]
     assert set(document["components"]["schemas"]["Result"]["properties"]) == {
         *result,
         "expected_rating",
     }
     assert client.get("/docs").status_code == client.get("/redoc").status_code == 404
+
+
+def test_a_domain_says_what_it_answers_with_and_what_it_must_be_asked(client, store):
+    texts, labels = reviews("kettle", 30)
+    store.learn("parts", texts, labels, terms=["kettle"] * 30)
+    described = client.get("/domain", params={"name": "parts"}).json()
+    assert described["classes"] == [{"name": n, "tone": n} for n in ("negative", "positive")]
+    assert (described["terms"], described["rated"]) == ("required", False)
+    assert client.get("/domain").json()["terms"] == "optional"
+    assert client.get("/domain", params={"name": "toasters"}).status_code == 404
+    refusal = client.post("/predict", json={"texts": texts[:1], "domain": "parts"})
+    assert refusal.status_code == 422
+    assert '"terms"' in refusal.json()["detail"]

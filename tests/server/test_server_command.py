@@ -10,7 +10,7 @@ from unittest.mock import MagicMock
 import httpx
 import pytest
 
-from l2pg import Store, errors, server
+from l2pg import Store, server
 
 
 @pytest.fixture
@@ -43,10 +43,8 @@ def test_by_default_the_starter_answers_on_loopback(run, store, unbound, monkeyp
     assert unbound.listen.call_args.args[0].url == "http://127.0.0.1:8000"
 
 
-def test_a_missing_store_or_extra_is_named(run, unbound, monkeypatch):
+def test_a_missing_store_is_named(run, unbound):
     assert "There is no store" in run("serve", "--store", "missing", code=2).stderr
-    monkeypatch.setattr(errors, "find_spec", lambda name: None)
-    assert "pip install '.[serve]'" in run("serve", code=2).stderr
 
 
 def test_a_port_in_use_is_named(run, store):

@@ -9,10 +9,13 @@ from queue import SimpleQueue
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import example, given, settings, strategies
 
 from l2pg import Predictor
+from l2pg.encoders import BUNDLED, load_encoder
 from l2pg.encoders.frozen import FrozenEncoder
 from l2pg.server import Access
+from l2pg.server.scoring import most_tokens
 from l2pg.server.windows import WindowQueue
 
 SECRET = "zebra-4471"
@@ -116,7 +119,16 @@ def test_a_flood_of_emoji_is_refused_before_the_encoder_runs(client, monkeypatch
     monkeypatch.delattr(FrozenEncoder, "run")
     response = client.post("/predict", json={"texts": ["good", emoji]})
     assert response.status_code == 422
-    assert "texts.1 is over the limit of 100,000 tokens" in response.json()["detail"]
+    assert "Text number 2 is over the limit of 100,000 tokens" in response.json()["detail"]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(text=strategies.text(min_size=1))
+@example(text="\N{ARABIC LIGATURE SALLALLAHOU ALAYHE WASALLAM}\U0001fba8" * 50)
+@example(text="!" * 2_000)
+def test_no_text_has_more_tokens_than_its_ceiling(text):
+    [windows] = load_encoder(BUNDLED, "cpu").windows([text])
+    assert sum(map(len, windows)) <= most_tokens(text)
 
 
 def test_tokens_are_counted_over_the_texts_that_would_be_read(serve, staged):
@@ -126,8 +138,8 @@ def test_tokens_are_counted_over_the_texts_that_would_be_read(serve, staged):
         return client.post("/predict", json={"texts": texts})
 
     assert post("it is good", None, "Этот чайник уже сломался", "it is poor").status_code == 200
-    assert "texts.0 is over the limit of 5 tokens" in post("it is so good").json()["detail"]
-    assert "10 tokens, at texts.2" in post("it is good", "so poor", "good").json()["detail"]
+    assert "Text number 1 is over the limit of 5 tokens" in post("it is so good").json()["detail"]
+    assert "10 tokens, at text number 3" in post("it is good", "so poor", "good").json()["detail"]
 
 
 @pytest.fixture

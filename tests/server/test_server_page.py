@@ -6,6 +6,8 @@ from support import reviews, topics
 
 from l2pg.server import Access
 
+TRANSPARENT = "rgba(0, 0, 0, 0)"
+
 
 def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, store):
     store.learn(MARKUP, *reviews("film", 20))
@@ -25,7 +27,7 @@ def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, stor
         expect(page.get_by_label("Effort")).to_be_hidden()
         page.get_by_label("Reviews").fill("\n\n  ".join(texts))
         page.get_by_role("button", name="Predict").click()
-        cards = page.locator("#results li")
+        cards = page.locator("#results > li")
         cards.first.wait_for()
         for card, text, prediction in zip(cards.all(), texts, predictions, strict=True):
             phrases = sorted(prediction.phrases, key=lambda phrase: phrase.start)
@@ -47,7 +49,10 @@ def test_the_page_offers_effort_and_says_why_a_review_has_no_prediction(serve, s
             page.get_by_role("button", name="Predict").click()
         assert sent.value.post_data_json["effort"] == "high"
         expect(page.locator(".label")).to_have_text(["No prediction: not English", "positive"])
-        expect(page.get_by_role("status")).to_have_text("1 not English, 1 positive")
+        tally = ["positive: 1 review", "not English: 1 review"]
+        expect(page.locator("#tally li")).to_have_text(tally)
+        expect(page.get_by_text("No domain was named")).to_be_visible()
+        expect(page.get_by_text("tick “Allow any language”")).to_be_visible()
         expect(page.get_by_text("--encoder multilingual")).to_be_visible()
         page.get_by_label("Allow any language").check()
         page.get_by_role("button", name="Predict").click()
@@ -71,21 +76,58 @@ def test_the_page_asks_for_the_token_and_shows_refusals(serve):
         submit("Reviews", "it is good\nit is poor", "Predict")
         page.get_by_text("the limit is 1").wait_for()
         submit("Reviews", "it is good", "Predict")
-        page.locator("#results li").wait_for()
+        page.locator("#results > li").wait_for()
         expect(page.get_by_role("alert")).to_be_hidden()
         assert not [url for url in urls if "right" in url]
 
 
-def test_of_many_own_labels_the_page_shows_the_likeliest(client, store):
-    names = ["kettle", "hotel", "film", "phone", "book", "thumbs", "sign"]
-    texts, labels = topics(names, 70)
-    store.learn("desk", texts, [f"{label} {MARKUP}"[:80] for label in labels], own_labels=True)
-    [prediction] = store.predict(texts[:1], "desk")
+def ask(page, domain, texts):
+    page.get_by_label("Domain").select_option(domain)
+    page.get_by_label("Reviews").fill("\n".join(texts))
+    page.get_by_role("button", name="Predict").click()
+    expect(page.locator("#answerer")).to_contain_text(domain)
+
+
+def colours(page, selector):
+    script = "each => each.map(one => getComputedStyle(one).backgroundColor)"
+    return page.locator(selector).evaluate_all(script)
+
+
+def test_the_page_suits_ratings_subjects_and_terms(client, store):
+    texts, labels = topics(["kettle", "hotel", "film", "phone", "book", "thumbs", "sign"], 70)
+    long = [f"{label}_{'very_long_' * 4}{MARKUP}"[:80] for label in labels]
+    store.learn("desk", texts, long, own_labels=True)
+    [subject] = store.predict(texts[:1], "desk")
+    opinions, tones = reviews("kettle", 30, neutral=True)
+    stars = [{"negative": "1", "neutral": "3", "positive": "5"}[tone] for tone in tones]
+    store.learn("stars", opinions, stars, own_labels=True)
+    store.learn("parts", opinions, tones, terms=["kettle"] * 30)
     with chromium_page() as (page, _):
+        page.set_viewport_size({"width": 360, "height": 700})
         page.goto(str(client.base_url))
-        page.get_by_label("Domain").select_option("desk")
-        page.get_by_label("Reviews").fill(texts[0])
-        page.get_by_role("button", name="Predict").click()
+
+        ask(page, "desk", texts[:1])
+        expect(page.get_by_label("Aspect")).to_be_hidden()
         expect(page.locator(".chance .name")).to_have_count(3)
-        assert page.locator(".chance .name").first.text_content() == prediction.label
+        assert page.locator(".chance .name").first.text_content() == subject.label
+        assert TRANSPARENT not in colours(page, ".bar i, mark")
+        name, bar = (page.locator(each).first.bounding_box() for each in (".name", ".bar"))
+        assert name["x"] + name["width"] <= bar["x"]
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.locator("main img, main script").count() == 0
+
+        page.get_by_label("Domain").select_option("stars")
+        expect(page.locator("#results > li")).to_have_count(0)
+        ask(page, "stars", opinions[:1] * 2)
+        [rating] = store.predict(opinions[:1], "stars")
+        expect(page.locator("#tally li")).to_have_text([f"Rated {rating.label}: 2 reviews"])
+        assert len(set(colours(page, ".bar i")) - {TRANSPARENT}) == 3
+
+        page.get_by_label("Domain").select_option("parts")
+        expect(page.get_by_label("Aspect")).to_have_attribute("required", "")
+        page.get_by_label("Aspect").fill("kettle")
+        page.get_by_role("button", name="Predict").click()
+        expect(page.locator("#answerer")).to_have_text("parts, on “kettle”")
+        [towards] = store.predict(opinions[:1], "parts", terms=["kettle"])
+        shares = [f"{share:.1%}" for share in towards.probabilities.values()]
+        expect(page.locator(".share")).to_have_text(shares * 2)

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from l2pg.cli.common import DeviceOption, StoreOption, notice, store_or_starter
-from l2pg.errors import require_extra
 from l2pg.learning.snapshot import STARTER
 
 
@@ -24,7 +23,6 @@ def serve(
     device: DeviceOption = "cpu",
 ) -> None:
     """Answer predictions over HTTP, with a page for trying them. The store is only read."""
-    require_extra("serve", "fastapi", "prometheus_client", "uvicorn")
     from l2pg import server
 
     address = server.Address.of(host, port)

@@ -1,4 +1,4 @@
-"""Serve a store over HTTP. This needs the `serve` extra; docs/serving.md is its manual."""
+"""Serve a store over HTTP. docs/serving.md is its manual."""
 
 from l2pg.server.access import Access
 from l2pg.server.app import create_app

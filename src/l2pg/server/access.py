@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from l2pg.errors import InputError
 
 # These say nothing about the store. A browser cannot send a token when it opens the page.
-PUBLIC_PATHS = frozenset({"/", "/page.css", "/page.js", "/health", "/openapi.json"})
+PUBLIC_PATHS = frozenset({"/", "/page.css", "/page.js", "/results.js", "/health", "/openapi.json"})
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([^:\[\]]+))(?::[0-9]+)?")
 

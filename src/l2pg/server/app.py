@@ -11,14 +11,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from l2pg.encoders import load_encoder
 from l2pg.errors import InputError, UnknownDomainError
-from l2pg.models.predictor import mark_foreign
+from l2pg.models.predictor import Predictor, mark_foreign
 from l2pg.server.access import PUBLIC_PATHS, Access
 from l2pg.server.gate import Gate
 from l2pg.server.limits import Limits
 from l2pg.server.metrics import Metrics
 from l2pg.server.predictors import Predictors
 from l2pg.server.problems import invalid_request
-from l2pg.server.schemas import Domains, PredictRequest, Problem, Results
+from l2pg.server.schemas import Class, Domain, Domains, PredictRequest, Problem, Results
 from l2pg.server.scoring import Scorer
 from l2pg.store import Store
 
@@ -26,6 +26,7 @@ _PAGE = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
     "/page.js": ("page.js", "text/javascript"),
+    "/results.js": ("results.js", "text/javascript"),
 }
 
 
@@ -71,6 +72,11 @@ def create_app(store: Store, access: Access | None = None, limits: Limits | None
         stages = _shared_stages(predictors)
         return Domains(shared=bool(stages), shared_stages=stages, domains=store.domains())
 
+    @app.get("/domain", responses={404: _refusals(limits)[404]})
+    def domain(name: str | None = None) -> Domain:
+        """What one domain answers with. With no `name`, what all domains share."""
+        return _described(predictors.get(name).predictor)
+
     @app.get("/health")
     def health() -> dict[str, str]:
         """200 while the store can be read, and 503 when it cannot."""
@@ -104,6 +110,17 @@ def _shared_stages(predictors: Predictors) -> list[str]:
         return [stage.name for stage in predictors.get(None).predictor.cascade.stages]
     except UnknownDomainError:
         return []
+
+
+def _described(predictor: Predictor) -> Domain:
+    label_set = predictor.cascade.label_set
+    names = [name for name in label_set.order if name in predictor.classes]
+    return Domain(
+        classes=[Class(name=name, tone=label_set.tone(name)) for name in names],
+        rated=predictor.rated,
+        terms=predictor.cascade.terms,
+        stages=[stage.name for stage in predictor.cascade.stages],
+    )
 
 
 def _refusals(limits: Limits) -> dict[int | str, dict[str, Any]]:

@@ -2,7 +2,9 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-_ROUTES = frozenset({"/", "/predict", "/domains", "/health", "/metrics", "/openapi.json"})
+_ROUTES = frozenset(
+    {"/", "/predict", "/domains", "/domain", "/health", "/metrics", "/openapi.json"}
+)
 
 
 class Metrics:

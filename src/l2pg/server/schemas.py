@@ -4,8 +4,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from l2pg.learning.changes import MAX_NAME_CHARACTERS
 from l2pg.learning.outcomes import DomainInfo
-from l2pg.models.cascade import Effort
+from l2pg.models.cascade import Effort, Terms
 from l2pg.models.explanation import Phrase
+from l2pg.models.predictions import Mention
 
 
 class PredictRequest(BaseModel):
@@ -35,7 +36,7 @@ class PredictRequest(BaseModel):
 class Result(BaseModel):
     """A blank or unreadable text gets nulls. `explain` adds `explanation`, `text` and `phrases`.
 
-    There is a `p_` field for each of the domain's classes, and a field for each named aspect.
+    There is a `p_` field for each of the domain's classes, and one for each theme or named aspect.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -54,6 +55,9 @@ class Result(BaseModel):
 
 class Results(BaseModel):
     results: list[Result]
+    mentions: list[dict[str, Mention]] = Field(
+        [], description="With `explain`: for each text, the clause that speaks of each theme."
+    )
     notices: list[str] = Field(
         [], description="What answered if `domain` was left out, and totals of unreadable texts."
     )
@@ -63,6 +67,20 @@ class Domains(BaseModel):
     shared: bool = Field(description="Whether a request may leave out `domain`.")
     shared_stages: list[str] = Field(description="The stages that answer such a request.")
     domains: list[DomainInfo]
+
+
+class Class(BaseModel):
+    name: str
+    tone: str | None = Field(description="negative for an unhappy class, positive for a happy one.")
+
+
+class Domain(BaseModel):
+    """What a domain answers with, and what it must be asked."""
+
+    classes: list[Class] = Field(description="From the unhappiest to the happiest.")
+    rated: bool = Field(description="Whether the classes are ratings.")
+    terms: Terms = Field(description="Whether a request may, or must, give `terms`.")
+    stages: list[str]
 
 
 class Problem(BaseModel):

@@ -32,6 +32,7 @@ class Scorer:
         self._predictors, self._limits = predictors, limits
         self._requests = ThreadPoolExecutor(limits.queue, "l2pg-request")
         self._windows = WindowQueue(thread_count())
+        self._in_hand = 0
 
     async def score(self, request: PredictRequest, receive: Receive) -> _Json:
         """The body has been read, so all that is left to `receive` is the client's leaving."""
@@ -42,10 +43,12 @@ class Scorer:
                 abandoned.set()
 
         watcher = asyncio.create_task(watch())
+        self._in_hand += 1
         try:
             work = self._requests.submit(copy_context().run, self._answer, request, abandoned)
             return await asyncio.wrap_future(work)
         finally:
+            self._in_hand -= 1
             watcher.cancel()
             abandoned.set()  # This task may have been cancelled.
 
@@ -54,7 +57,8 @@ class Scorer:
         # One predictor for the whole request, whatever happens to the store meanwhile.
         predictor, answerer = self._predictors.get(request.domain)
         texts = as_texts(request.texts)
-        _check_tokens(_token_counts(predictor, texts, request), self._limits, abandoned)
+        if _may_pass_limits(texts, self._limits):
+            _check_tokens(_token_counts(predictor, texts, request), self._limits, abandoned)
         predictions = predictor.predict(
             texts,
             explain=request.explain,
@@ -62,15 +66,20 @@ class Scorer:
             any_language=request.any_language,
             aspects=request.aspects,
             terms=request.terms,
-            threads=1,
+            threads=1 if self._in_hand > 1 else None,  # A lone request tokenizes on every core.
             runner=lambda encoder, windows, read: self._windows.submit(
                 encoder, windows, read, abandoned
             ).result(),
         )
         notes = Counter(each.note for each in predictions if each.note)
         notices = [f"No {option('domain')} was named, so {answerer} answers."] if answerer else []
-        notices += unread_notices(notes, "with no prediction")
-        answer = {"results": _results(texts, predictions)}
+        notices += unread_notices(notes, "with no prediction", predictor.cascade)
+        answer: _Json = {"results": _results(texts, predictions)}
+        if request.explain and predictions.layout.aspects:
+            answer["mentions"] = [
+                {name: asdict(mention) for name, mention in each.aspects.items()}
+                for each in predictions
+            ]
         return {**answer, "notices": notices} if notices else answer
 
 
@@ -80,12 +89,24 @@ def _check_sizes(texts: list[str | None], limits: Limits) -> None:
             f"There are {len(texts):,} texts, and the limit is {limits.texts:,}. "
             "Send them in several requests."
         )
-    for position, text in enumerate(texts):
+    for number, text in enumerate(texts, 1):
         if text and len(text) > limits.characters:
             raise InputError(
-                f"texts.{position} has {len(text):,} characters, and the limit is "
+                f"Text number {number:,} has {len(text):,} characters, and the limit is "
                 f"{limits.characters:,}. Shorten it, or use `l2pg predict`."
             )
+
+
+def most_tokens(text: str) -> int:
+    """A ceiling, with room for each window's marks, and for the longest name of a symbol."""
+    plain = len(text.encode("ascii", "ignore"))
+    return 64 + 2 * plain + 200 * (len(text) - plain)
+
+
+def _may_pass_limits(texts: list[str], limits: Limits) -> bool:
+    """Counting means tokenizing twice, which most requests are too small to need."""
+    most = list(map(most_tokens, texts))
+    return max(most, default=0) > limits.text_tokens or sum(most) > limits.tokens
 
 
 def _token_counts(predictor: Predictor, texts: list[str], request: PredictRequest) -> Iterator[int]:
@@ -103,17 +124,17 @@ def _token_counts(predictor: Predictor, texts: list[str], request: PredictReques
 
 def _check_tokens(counts: Iterator[int], limits: Limits, abandoned: threading.Event) -> None:
     total = 0
-    for position, count in enumerate(counts):
+    for number, count in enumerate(counts, 1):
         total += count
         if count > limits.text_tokens:
             raise InputError(
-                f"texts.{position} is over the limit of {limits.text_tokens:,} tokens. "
+                f"Text number {number:,} is over the limit of {limits.text_tokens:,} tokens. "
                 "Shorten it. An emoji may count as several."
             )
         if total > limits.tokens:
             raise InputError(
                 f"Together the texts pass the limit of {limits.tokens:,} tokens, at "
-                f"texts.{position}. Send them in several requests."
+                f"text number {number:,}. Send them in several requests."
             )
         if abandoned.is_set():
             raise AbandonedError

@@ -1,9 +1,9 @@
-// Reviews and names reach the page only as text nodes, never as markup.
+// The form, and the calls to the server.
 
-const byId = (id) => document.getElementById(id);
-const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
-const MOST_CLASSES = 6; // Of more, only the likeliest are shown.
-let stagesOf = new Map();
+import { byId, clearResults, showResults, worded } from "./results.js";
+
+const SHARED = "What all domains share";
+let asked = 0; // Counts questions, so that a late answer to an earlier one is dropped.
 
 async function call(path, body) {
   const token = byId("token").value.trim();
@@ -23,94 +23,63 @@ async function call(path, body) {
   return answer;
 }
 
+const describe = (name) => call(name ? `domain?${new URLSearchParams({ name })}` : "domain");
+
 async function loadDomains() {
-  const { shared, shared_stages, domains } = await call("domains");
+  const { shared, domains } = await call("domains");
   const select = byId("domain");
   const chosen = select.value;
   const options = domains.map(({ name }) => new Option(name, name, false, name === chosen));
-  if (shared) options.unshift(new Option("What all domains share", ""));
+  if (shared) options.unshift(new Option(SHARED, ""));
   select.replaceChildren(...options);
-  stagesOf = new Map([["", shared_stages], ...domains.map(({ name, stages }) => [name, stages])]);
-  offerEffort();
   byId("unlock").hidden = true;
+  if (options.length) await offerFields();
 }
 
-function offerEffort() {
-  byId("effort-field").hidden = (stagesOf.get(byId("domain").value) ?? []).length < 2;
+async function offerFields() {
+  const name = byId("domain").value;
+  const { stages, terms } = await describe(name);
+  if (name !== byId("domain").value) return;
+  byId("effort-field").hidden = stages.length < 2;
+  byId("term-field").hidden = terms === "refused";
+  byId("term").required = terms === "required";
+  byId("term-hint").textContent =
+    terms === "required" ? "(this domain needs one)" : "(optional: the opinion of it alone)";
+}
+
+function changeDomain() {
+  asked += 1;
+  byId("term").value = "";
+  clearResults("Results appear here.");
+  return offerFields();
 }
 
 async function predict() {
-  byId("results").replaceChildren();
-  byId("remedy").hidden = true;
-  byId("status").textContent = "Scoring…";
+  const question = (asked += 1);
+  const name = byId("domain").value;
+  const texts = byId("texts").value.split("\n").filter((line) => line.trim());
+  clearResults("Scoring…");
   byId("predict").disabled = true;
   try {
-    const { results } = await call("predict", {
-      texts: byId("texts").value.split("\n").filter((line) => line.trim()),
-      domain: byId("domain").value || null,
+    const domain = await describe(name);
+    const term = domain.terms === "refused" ? "" : byId("term").value.trim();
+    const answer = await call("predict", {
+      texts,
+      domain: name || null,
+      terms: term ? texts.map(() => term) : null,
       explain: true,
       any_language: byId("any-language").checked,
       effort: byId("effort").value,
     });
-    const shown = results.filter((result) => result.prediction || result.note);
-    byId("results").replaceChildren(...shown.map(card));
-    byId("status").textContent = tally(shown);
-    byId("remedy").hidden = !shown.some(({ note }) => note === "not English");
+    const heading = (name || SHARED) + (term && `, on “${term}”`);
+    if (question === asked) showResults(heading, answer, domain);
   } catch (error) {
-    byId("status").textContent = "";
+    if (question === asked) clearResults("");
     throw error;
   } finally {
     byId("predict").disabled = false;
     loadDomains().catch(() => {}); // Domains come and go while the page is open.
   }
-}
-
-function tally(results) {
-  const counts = new Map();
-  for (const { prediction, note } of results) {
-    const name = prediction ?? note;
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  return [...counts].map(([name, count]) => `${count} ${name}`).join(", ") || "There is no text.";
-}
-
-function card(result) {
-  const item = copyOf("result");
-  item.querySelector(".text").append(...highlighted(result));
-  if (result.note) {
-    item.classList.add("unread");
-    item.querySelector(".label").textContent = `No prediction: ${result.note}`;
-    return item;
-  }
-  item.dataset.label = item.querySelector(".label").textContent = result.prediction;
-  if (typeof result.expected_rating === "number") {
-    item.querySelector(".label").append(` (expected: ${result.expected_rating.toFixed(1)})`);
-  }
-  let chances = Object.entries(result).filter(([field]) => field.startsWith("p_"));
-  if (chances.length > MOST_CLASSES) chances = chances.sort((a, b) => b[1] - a[1]).slice(0, 3);
-  item.querySelector(".chances").append(...chances.map(([field, p]) => chance(field.slice(2), p)));
-  return item;
-}
-
-function highlighted({ text, phrases }) {
-  const points = Array.from(text); // Offsets count code points; a string's own index does not.
-  const pieces = [];
-  let done = 0;
-  for (const phrase of [...phrases].sort((a, b) => a.start - b.start)) {
-    const mark = document.createElement("mark");
-    mark.textContent = phrase.text;
-    pieces.push(points.slice(done, phrase.start).join(""), mark);
-    done = phrase.end;
-  }
-  return [...pieces, points.slice(done).join("")];
-}
-
-function chance(name, share) {
-  const row = copyOf("chance");
-  row.dataset.label = row.querySelector(".name").textContent = name;
-  row.querySelector("i").style.width = `${100 * share}%`;
-  row.querySelector(".share").textContent = `${(100 * share).toFixed(1)}%`;
-  return row;
 }
 
 async function attempt(action, event) {
@@ -119,12 +88,12 @@ async function attempt(action, event) {
   try {
     await action();
   } catch (error) {
-    byId("problem").textContent = error.message;
+    byId("problem").replaceChildren(...worded(error.message));
     byId("problem").hidden = false;
   }
 }
 
 byId("unlock").addEventListener("submit", (event) => attempt(loadDomains, event));
-byId("domain").addEventListener("change", offerEffort);
+byId("domain").addEventListener("change", (event) => attempt(changeDomain, event));
 byId("ask").addEventListener("submit", (event) => attempt(predict, event));
 attempt(loadDomains);
