@@ -38,7 +38,7 @@ BUNDLED = EncoderSpec(
     "default",
     "l2pg/encoder-4",
     "bundled:40bde78667238a2dbbbc3ed612b0c8aa2258e0f6b37f3727d96f0c453645a960",  # Its SHA-256.
-    window=256,
+    window=192,  # As accurate on development rows as 384, and faster.
     english_only=True,
 )
 
