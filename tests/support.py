@@ -5,7 +5,7 @@ import json
 import random
 from pathlib import Path
 
-from l2pg.learning.lesson import encode_texts
+from l2pg.learning.kinds import Sentiment
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -19,7 +19,7 @@ TOPICS = ["kettle", "hotel", "film", "phone", "book"]
 
 
 def features_of(text, spec):
-    return encode_texts([text], spec, "cpu")[0]
+    return Sentiment().encode([text], None, spec, "cpu").features[0]
 
 
 def reviews(topic, count, neutral=False, seed=0):

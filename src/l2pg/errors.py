@@ -60,7 +60,8 @@ def option(name: str, value: str | bool | None = None) -> str:
     """
     caller = _caller.get()
     if caller == "shell":
-        flag = f"--{name.replace('_', '-')}"
+        flag = "--aspect-column" if name == "terms" else f"--{name.replace('_', '-')}"
+        flag = flag.replace("--", "--no-", 1) if value is False else flag
         return f"{flag} {_shell_word(value)}" if isinstance(value, str) else flag
     if caller == "http":
         return f'"{name}"' if value is None else f'"{name}": {json.dumps(value)}'

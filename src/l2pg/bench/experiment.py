@@ -11,9 +11,9 @@ from l2pg.bench.data import FOLDS, DomainData, Rows
 from l2pg.bench.features import encode
 from l2pg.bench.methods import Entrant, PaperEntrant
 from l2pg.bench.schedules import SCHEDULES
-from l2pg.data.labels import Kind
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
+from l2pg.learning.kinds import Aspects, Sentiment
 from l2pg.learning.lesson import Lesson
 from l2pg.learning.task import split_rows
 
@@ -61,7 +61,7 @@ class Experiment:
             for spec in encoders
         }
         foreign = np.zeros(len(rows.labels), bool)
-        kind: Kind = "aspects" if rows.terms else "sentiment"
+        kind = Aspects() if rows.terms else Sentiment()
         return Lesson(name, rows.texts, rows.labels, foreign, features, kind=kind)
 
 

@@ -16,7 +16,7 @@ from l2pg.bench.provenance import fingerprint
 from l2pg.encoders import MAX_TOKENS, RECIPE, EncoderSpec
 from l2pg.errors import InputError
 from l2pg.files import private_folder, replacing
-from l2pg.learning.lesson import encode_texts
+from l2pg.learning.kinds import Aspects
 from l2pg.models import clauses, focus
 from l2pg.progress import track
 
@@ -52,7 +52,7 @@ def _encode_once(rows: _Texts, spec: EncoderSpec, cache: Path | None, device: st
 
 
 def _encoded(rows: _Texts, spec: EncoderSpec, device: str) -> list[Array]:
-    encoded = encode_texts(rows.texts, spec, device, rows.terms)
+    encoded = Aspects().encode(rows.texts, rows.terms, spec, device).features
     features = [text for text in encoded if text is not None]
     if len(features) < len(encoded):
         raise InputError(f"A text of the benchmark has over {MAX_TOKENS:,} tokens. Remove it.")

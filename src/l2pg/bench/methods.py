@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from l2pg.arrays import Tensors
 from l2pg.bench.probe import PROBE, Probe
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
-from l2pg.learning.lesson import Lesson, fixed_order
+from l2pg.learning.fits import Fit
+from l2pg.learning.lesson import Lesson
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
-from l2pg.learning.snapshot import DEFAULT_METHOD, Fit, Snapshot
-from l2pg.learning.task import Task
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
+from l2pg.learning.task import Task, fixed_order
 from l2pg.methods import Method, method_class
 from l2pg.methods.learner import MethodLearner, absorb, recall
 
@@ -38,12 +38,7 @@ class MergeEntrant(Merge):
     """The default method, with the short cuts that a benchmark can take."""
 
     # A benchmark lends the same rows many times.
-    contributions: WeakKeyDictionary[Task, Tensors] = field(default_factory=WeakKeyDictionary)
-
-    def contribution(self, base: Tensors, task: Task) -> Tensors:
-        if task not in self.contributions:
-            self.contributions[task] = super().contribution(base, task)
-        return self.contributions[task]
+    lent: WeakKeyDictionary[Task, Fit] = field(default_factory=WeakKeyDictionary)
 
     def arrange(self, lesson: Lesson) -> Lesson:
         """The rows in the order that `learn` gives them."""
@@ -51,16 +46,19 @@ class MergeEntrant(Merge):
 
     def lend(self, snapshot: Snapshot, lesson: Lesson) -> Snapshot:
         """Learn a domain that is needed only as a past, and so needs no classifier."""
+        snapshot = self.with_room(snapshot, lesson)
         for encoder, task in lesson.tasks.items():
-            fit = Fit(task.counts, {}, self.contribution(self.base(task), task))
-            snapshot = snapshot.with_fit(task, encoder, fit)
+            if task not in self.lent:
+                alone = self.context(snapshot, encoder, lesson.name)._replace(lenders=[])
+                ready_made = lesson.public and alone.encoder.bundled
+                fit = Fit((0, 0, 0), alone.base, alone.base)
+                self.lent[task] = fit if ready_made else lesson.kind.fit(task, alone)
+            snapshot = snapshot.with_fit(lesson.name, encoder, self.lent[task])
         return snapshot
 
     def finish(self, snapshot: Snapshot) -> Snapshot:
         """After `lend`, make the classifier that needs no domain."""
-        for encoder in snapshot.tracks:
-            snapshot = self.with_general(snapshot, encoder)
-        return snapshot
+        return self.with_general(snapshot)
 
 
 @dataclass(frozen=True)
@@ -93,17 +91,17 @@ def build_entrant(label: str, seed: int = 0, device: str = "cpu") -> Entrant:
     if name == DEFAULT_METHOD:
         return MergeEntrant(Settings(seed=seed, **_parse(name, listed, Settings())))
     if name == PROBE:
-        return Probe(seed=seed, **_parse(name, listed, Probe()))
+        return Probe(Settings(seed=seed, **_parse(name, listed, Settings())))
     kind = _from_file(Path(name)) if name.endswith(".py") else method_class(name, _BASELINES)
     return PaperEntrant(kind(seed=seed, device=device, **_parse(name, listed, kind())))
 
 
-def settings_of(settings: Method | Settings | Probe) -> dict[str, Any]:
+def settings_of(settings: Method | Settings) -> dict[str, Any]:
     names = [each.name for each in dataclasses.fields(settings) if each.init]
     return {name: getattr(settings, name) for name in names if name not in ("seed", "device")}
 
 
-def _parse(name: str, listed: str, kind: Method | Settings | Probe) -> dict[str, Any]:
+def _parse(name: str, listed: str, kind: Method | Settings) -> dict[str, Any]:
     """A curve is written as its values with slashes between, or as one for all."""
     defaults, settings = settings_of(kind), dict[str, Any]()
     for key, _, value in (pair.partition("=") for pair in filter(None, listed.split(","))):

@@ -9,19 +9,14 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.bench.experiment import ALL, Experiment, split_domains
 from l2pg.bench.methods import Entrant, MergeEntrant, PaperEntrant
-from l2pg.bench.probe import Probe, mean_vectors
+from l2pg.bench.probe import Probe
 from l2pg.bench.schedules import SCHEDULES, Order, task_order
-from l2pg.learning.assessment.held_out import (
-    CALIBRATION_ROWS,
-    cascade_alone,
-    cascade_before,
-    learn_and_assess,
-)
-from l2pg.learning.learner import learn_lesson
-from l2pg.learning.lesson import Lesson, fixed_order
+from l2pg.learning.assessment.baselines import cascade_before, domain_alone, probe
+from l2pg.learning.fitting import fit, fit_and_assess
+from l2pg.learning.lesson import Lesson
 from l2pg.learning.settings import Settings, derive_seed
 from l2pg.learning.snapshot import STARTER, Snapshot
-from l2pg.learning.task import draw_rows
+from l2pg.learning.task import draw_rows, fixed_order
 from l2pg.learning.upgrade import empty_snapshot
 from l2pg.methods.learner import absorb
 from l2pg.models.cascade import EFFORTS, Cascade
@@ -59,20 +54,21 @@ class Replicate:
 
 
 class ProbeReplicate(Replicate):
-    def __init__(self, experiment: Experiment, probe: Probe) -> None:
-        super().__init__(experiment, probe)
-        self.probe = probe
+    def __init__(self, experiment: Experiment, entrant: Probe) -> None:
+        super().__init__(experiment, entrant)
+        self.settings = entrant.settings
 
     def run(self) -> dict[str, Any]:
         return {"runs": [run for name in self.splits for run in self._domain(name)]}
 
     def _domain(self, name: str) -> Iterator[dict[str, Any]]:
-        new = self.splits[name].new
-        means, scored = mean_vectors(new), mean_vectors(self.splits[name].scored)
+        [new], [scored] = (
+            self.splits[name].new.tasks.values(),
+            self.splits[name].scored.tasks.values(),
+        )
         for labels in (each for each in self.protocol.labels if each != "0"):
             for rows in [np.arange(len(new))] if labels == ALL else self.draws(name, int(labels)):
-                taught = means[rows], new.labels[rows]
-                chances = self.probe.probabilities(*taught, scored, len(new.label_set))
+                chances = probe(new.take(rows), scored, self.settings)
                 yield self.record(name, labels, chances, alone=True)
 
 
@@ -82,8 +78,8 @@ class LifelongReplicate(Replicate):
         self.entrant, self.encoders = entrant, entrant.encoders(self.protocol.encoder)
         self.order = task_order(self.splits, self.seed)
         self.calibrate = self.seed < self.protocol.calibrate
-        settings = Settings() if isinstance(entrant, PaperEntrant) else entrant.settings
-        start = empty_snapshot(self.encoders, settings)
+        self.settings = Settings() if isinstance(entrant, PaperEntrant) else entrant.settings
+        start = empty_snapshot(self.encoders, self.settings)
         for name, rows in experiment.extra_past.items():
             lesson = replace(experiment.lesson(name, rows, self.encoders), public=name == STARTER)
             start = entrant.lend(start, entrant.arrange(lesson))
@@ -112,7 +108,7 @@ class LifelongReplicate(Replicate):
         """After each domain, the accuracy on it and on every earlier one."""
         for end, name in enumerate(self.order, start=1):
             past = self.known[self.order[: end - 1]]
-            known = learn_lesson(self.entrant, past, self.splits[name].new)
+            known = fit(self.entrant, past, self.splits[name].new)
             self.known[self.order[:end]] = known
             scores = (self.splits[old].scored.scores(_own(known, old)) for old in self.order[:end])
             yield [round(score.accuracy, 5) for score in scores]
@@ -143,15 +139,15 @@ class LifelongReplicate(Replicate):
                     yield from self._labelled(labels, self._learn(past, lesson), lesson)
 
     def _learn(self, past: Snapshot, lesson: Lesson) -> Snapshot:
-        if self.calibrate and len(lesson) >= CALIBRATION_ROWS:
-            return learn_and_assess(self.entrant, past, lesson)[0]
-        return learn_lesson(self.entrant, past, lesson)
+        if self.calibrate and len(lesson) >= self.settings.calibration_rows:
+            return fit_and_assess(self.entrant, past, lesson, self.settings)[0]
+        return fit(self.entrant, past, lesson)
 
     def _labelled(self, labels: str, known: Snapshot, lesson: Lesson) -> Iterator[dict[str, Any]]:
         yield from self._records(lesson.name, labels, _own(known, lesson.name))
         # Without a frozen encoder, learning alone is a method of its own: i-cnn, or nb-t.
-        if self.encoders[0].frozen and (alone := cascade_alone(self.entrant, known, lesson)):
-            yield from self._records(lesson.name, labels, alone, alone=True)
+        if self.encoders[0].frozen and (alone := domain_alone(self.entrant, known, lesson)):
+            yield from self._records(lesson.name, labels, known.cascade(alone), alone=True)
 
     def _records(
         self, name: str, labels: str, cascade: Cascade, alone: bool = False

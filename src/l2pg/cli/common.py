@@ -9,7 +9,7 @@ import typer
 
 from l2pg.encoders import EncoderSpec, download_megabytes
 from l2pg.errors import InputError
-from l2pg.models.cascade import DISTILLED, Effort, Terms
+from l2pg.models.cascade import DISTILLED, Effort
 from l2pg.store import Store
 
 DEFAULT_STORE = Path("l2pg-store")
@@ -78,13 +78,16 @@ def store_or_starter(path: Path | None, domain: str | None, device: str = "cpu")
     return store
 
 
-def require_aspect_column(terms: Terms, column: str | None) -> None:
-    """Left out by mistake, it would give each row the sentiment of its whole text."""
+def require_aspect_column(terms: str, column: str | None) -> None:
     if terms == "required" and column is None:
         raise InputError(
-            "This domain gives the sentiment towards an aspect in each row. Name their column "
-            "with --aspect-column."
+            "This domain needs the column of its aspects. Name it with --aspect-column."
         )
+
+
+def asking(store: Store, yes: bool) -> Store:
+    """The store for a command that asks first. It must still be what the question described."""
+    return store if yes else store.pinned()
 
 
 def confirm_removal(store: Store, name: str, yes: bool) -> None:

@@ -13,9 +13,8 @@ from l2pg.cli.common import (
     open_store,
     percent,
 )
+from l2pg.learning.kinds import KINDS
 from l2pg.learning.outcomes import DomainInfo
-
-_KINDS = {"sentiment": [], "labels": ["own labels"], "aspects": ["aspects"]}
 
 
 def domains(store: StoreOption = None, as_json: JsonOption = False) -> None:
@@ -44,7 +43,9 @@ def domains(store: StoreOption = None, as_json: JsonOption = False) -> None:
 
 def _row(domain: DomainInfo, encoders: list[str]) -> list[str]:
     scores, labels = domain.scores, sum(domain.labels.values())
-    notes = _KINDS[domain.kind] + ["private"] * domain.private + ["rebuilt"] * domain.rebuilt
+    notes = (
+        list(KINDS[domain.kind].notes) + ["private"] * domain.private + ["rebuilt"] * domain.rebuilt
+    )
     if list(domain.stages) != encoders:
         notes.append(f"stages: {' + '.join(domain.stages)}")
     if "alone" in scores and scores["labels"] != labels:

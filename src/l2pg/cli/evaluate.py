@@ -18,7 +18,6 @@ from l2pg.cli.common import (
     emit_table,
     notice,
     percent,
-    require_aspect_column,
     store_or_starter,
 )
 from l2pg.cli.table_options import (
@@ -61,7 +60,8 @@ def evaluate(
         check_destination(report, file)
     opened = store_or_starter(store, domain, device)
     options = read_options(text, label, label_map, sheet, aspect_column=aspect_column)
-    require_aspect_column(opened.predictor(domain).cascade.terms, options.aspect_column)
+    if options.aspect_column is None:
+        opened.predictor(domain).check_no_terms()
     rows = read_labelled(file, options, opened.label_mapping(domain))
     for line in rows.notices():
         notice(line)

@@ -8,6 +8,7 @@ from l2pg.cli.common import (
     JsonOption,
     StoreOption,
     YesOption,
+    asking,
     confirm_removal,
     emit_json,
     notice,
@@ -24,6 +25,7 @@ def forget(
     """Remove a domain, and rebuild the classifiers that borrowed from it."""
     opened = open_store(store)
     opened.tidy()  # An interrupted `forget` may have left this domain's files, but not its name.
+    opened = asking(opened, yes)
     if damaged := [other for other in opened.damaged() if other != name]:
         notice(
             f"These domains have damaged files, so the rebuilding will do without them: "

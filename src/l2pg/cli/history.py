@@ -9,6 +9,7 @@ from l2pg.cli.common import (
     JsonOption,
     StoreOption,
     YesOption,
+    asking,
     confirm,
     emit_json,
     notice,
@@ -27,8 +28,8 @@ def undo(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take back a domain's last --add, refresh or distil."""
-    opened = open_store(store)
+    """Take back a domain's last --add, save, change of themes, refresh or distil."""
+    opened = asking(open_store(store), yes)
     then, now = opened.previous(name), opened.domain(name)
     notice(f"This takes back {_last_change(then, now)} of '{name}', for good.")
     confirm(yes)
@@ -43,8 +44,11 @@ def undo(
 
 
 def _last_change(then: DomainInfo, now: DomainInfo) -> str:
-    if added := sum(now.labels.values()) - sum(then.labels.values()):
+    added = sum(now.labels.values()) - sum(then.labels.values())
+    if added > 0 and now.lessons[: len(then.lessons)] == then.lessons:
         return f"the last {added:,} added labels"
+    if added or now.lessons != then.lessons:
+        return "the last change to the labels"
     return (
         "the last distillation" if now.borrowed_from == then.borrowed_from else "the last refresh"
     )
@@ -57,7 +61,7 @@ def refresh(
     as_json: JsonOption = False,
 ) -> None:
     """Let an old domain gain from the domains learned since. It needs none of its rows."""
-    opened = open_store(store)
+    opened = asking(open_store(store), yes)
     if lenders := opened.newer_lenders(name):
         notice(
             f"'{name}' will borrow from {some_names(lenders)}. Its predictions will change, and "

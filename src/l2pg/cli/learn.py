@@ -13,20 +13,19 @@ from l2pg.cli.common import (
     StoreOption,
     TrustLabelsOption,
     YesOption,
+    asking,
     class_counts,
     confirm_removal,
     emit_json,
     emit_scores,
     notice,
     open_store,
-    require_aspect_column,
 )
 from l2pg.cli.table_options import (
     AspectColumnOption,
     FileArgument,
     LabelMapOption,
     LabelOption,
-    OwnLabelsOption,
     SheetOption,
     TextOption,
     read_options,
@@ -39,10 +38,12 @@ _CASES = {
     "before": "Before these rows",
     "alone": "Learning alone",
     "transfer": "With transfer",
+    "rejected": "With transfer, not kept",
 }
 _VERDICTS = {
     "helped": "Transfer helped.",
     "within noise": "Transfer came out ahead, but the rows are too few to tell that from chance.",
+    "hurt": "Borrowing clearly hurt here, so the classifier that did not borrow was kept.",
     "did not help": "Transfer did not help here.",
     "too few rows": "The rows are too few to tell whether transfer helped.",
     "no comparison": "There is no transfer to compare with learning alone.",
@@ -54,7 +55,20 @@ _TEXT_SHOWN = 160
 def learn(
     file: FileArgument,
     domain: Annotated[str, typer.Option(metavar="NAME", help="The client or product.")],
-    own_labels: OwnLabelsOption = False,
+    own_labels: Annotated[
+        bool | None,
+        typer.Option(
+            "--own-labels/--no-own-labels",
+            help="Take the labels as they are, such as five stars or topics. --replace keeps to "
+            "what the domain did.",
+        ),
+    ] = None,
+    tones: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MAP", help="Which own labels are unhappy or happy: '1=negative,0=positive'."
+        ),
+    ] = None,
     aspect_column: AspectColumnOption = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
     add: Annotated[
@@ -76,11 +90,16 @@ def learn(
 ) -> None:
     """Learn a domain from labelled reviews. The file can be deleted afterwards."""
     opened = open_store(store, device)
-    remembered = opened.label_mapping(domain) if add else None
-    options = read_options(text, label, label_map, sheet, own_labels, aspect_column)
-    if add:
-        require_aspect_column(opened.predictor(domain).cascade.terms, options.aspect_column)
-    rows = read_labelled(file, options, remembered)
+    if replace and not add:
+        opened = asking(opened, yes)
+    options = read_options(text, label, label_map, sheet, bool(own_labels), aspect_column)
+    told = own_labels is None and bool(options.label_map or options.aspect_column)
+    reading = opened.reading(
+        domain, own_labels=False if told else own_labels, add=add, replace=replace
+    )
+    if add and options.aspect_column is None and opened.domain(domain).labels:
+        opened.predictor(domain).check_no_terms()
+    rows = read_labelled(file, options, reading)
     for line in (read := rows.notices()):
         notice(line)
     if replace and not add:
@@ -89,6 +108,8 @@ def learn(
         domain,
         rows,
         label_map=options.label_map,
+        own_labels=own_labels,
+        tones=tones,
         private=private,
         add=add,
         replace=replace,
@@ -133,5 +154,6 @@ def _show(report: LearnReport) -> None:
 
 
 def _show_scores(rows: str, scores: Mapping[str, Any]) -> None:
-    cases = {title: scores[case] for case, title in _CASES.items() if case in scores}
+    titles = _CASES | ({"transfer": "Without transfer, kept"} if "rejected" in scores else {})
+    cases = {title: scores[case] for case, title in titles.items() if case in scores}
     emit_scores(f"On {scores['transfer']['rows']:,} {rows}", cases)

@@ -9,6 +9,7 @@ from l2pg.cli.common import (
     StoreOption,
     YesOption,
     announce_download,
+    asking,
     confirm,
     emit_json,
     notice,
@@ -18,6 +19,9 @@ from l2pg.learning.upgrade import choose_upgrade, has_starter
 from l2pg.store import disk
 
 _EFFECTS = {
+    "default": "Domains learned from now on will use the bundled encoder, and so will what answers "
+    "when no domain is named. Those already learned will answer as before, and cannot lend their "
+    "sentiment or labels to the new ones.",
     "accurate": "Domains learned from now on will pass their doubtful rows to a larger, slower "
     "encoder. Those already learned will answer as before.",
     "multilingual": "Rows that are not English will go to a multilingual encoder. English rows "
@@ -26,17 +30,19 @@ _EFFECTS = {
 
 
 def upgrade(
-    encoder: Annotated[str, typer.Option(metavar="accurate|multilingual", help="What to add.")],
+    encoder: Annotated[
+        str, typer.Option(metavar="default|accurate|multilingual", help="What to add.")
+    ],
     yes: YesOption = False,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a later stage: a larger encoder for doubtful rows, or one for other languages."""
-    opened = open_store(store)
+    """Add an encoder for doubtful rows or other languages, or the default to an older store."""
+    opened = asking(open_store(store), yes)
     snapshot = disk.load(opened.path)
     spec = choose_upgrade(snapshot, encoder)
     notice(f"{_EFFECTS[encoder]} An encoder cannot be taken out again.")
-    if spec.english_only and has_starter(snapshot):
+    if spec.english_only and not spec.bundled and has_starter(snapshot):
         notice("The starter, and what answers when no domain is named, will use it at once.")
     elif not spec.english_only and not has_starter(snapshot):
         notice("The store has no starter, so only the domains learned from now on will use it.")

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from l2pg.data.cells import fold
-
-#: What a domain gives: a text's sentiment, a client's own labels, or sentiment towards a term.
-Kind: TypeAlias = Literal["sentiment", "labels", "aspects"]
 
 NEGATIVE, NEUTRAL, POSITIVE = "negative", "neutral", "positive"
 
@@ -38,9 +35,17 @@ class LabelSet(Sequence[str]):
     def order(self) -> tuple[str, ...]:
         """The names as a reader expects them: from the unhappiest to the happiest."""
         if self.ratings:
-            return self.names
+            first = self.names[0]
+            return self.names[::-1] if first in self.happy else self.names
         others = (name for name in self.names if name not in self.unhappy + self.happy)
         return (*self.unhappy, *others, *self.happy)
+
+    @property
+    def middle(self) -> float:
+        """Of its ratings. It may have only a scale's top, and four stars are no complaint."""
+        assert self.ratings
+        top = max(self.ratings)
+        return (min(*self.ratings, top / 5 if top >= 5 else top) + top) / 2
 
     def tone(self, name: str) -> str | None:
         """`negative` for an unhappy class, `positive` for a happy one, and otherwise None."""

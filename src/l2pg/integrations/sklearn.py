@@ -130,7 +130,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             device=self.device,
         )
         learned, _ = pipeline.learn(snapshot, request)
-        _warn(request.encoded(snapshot.encoders).unread, "skipped")
+        _warn(request.encoded(snapshot.encoders_for("")).unread, "skipped")
         return Predictor(learned.cascade(learned.domains[name]), self.device)
 
 

@@ -7,9 +7,10 @@ from datetime import UTC, date, datetime
 from functools import reduce
 
 from l2pg.errors import InputError, StoreError, UnknownDomainError, option
-from l2pg.learning.kinds.own_labels import for_predicting
+from l2pg.learning.fits import Fit
 from l2pg.learning.learner import Learner, load_learner
-from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Fit, Snapshot
+from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Snapshot
 
 MAX_NAME_CHARACTERS = 100
 
@@ -71,6 +72,24 @@ def open_learner(snapshot: Snapshot, device: str = "cpu") -> Learner:
     return load_learner(snapshot.method, device)
 
 
+def check_private(snapshot: Snapshot, name: str) -> None:
+    """A domain cannot turn private, short of being forgotten."""
+    if name in snapshot.domains and not snapshot.domains[name].private:
+        raise InputError(
+            f"Other domains may already have borrowed from '{name}'. To make it private, "
+            f"learn it again with {option('replace', True)} and {option('private', True)}."
+        )
+
+
+def with_new_domain(snapshot: Snapshot, name: str, private: bool = False) -> Snapshot:
+    """With a domain that has no labels. It answers with what it borrows now, and keeps to that."""
+    open_learner(snapshot)
+    check_new_name(snapshot, name, learning=False)
+    fits = {encoder.name: Fit((0, 0, 0), {}) for encoder in snapshot.encoders_for(name)}
+    domain = Domain(fits, private=private, learned=today(), changed=today())
+    return Merge().rebuilt(snapshot.with_domain(name, domain), name)
+
+
 def influences(snapshot: Snapshot, name: str) -> tuple[str, ...]:
     """The other domains whose rows shape this one's predictions. Shared weights saw them all."""
     shared = any(track.shared for track in snapshot.tracks.values())
@@ -125,11 +144,12 @@ def _on_its_own(domain: Domain) -> Domain:
 def exported(snapshot: Snapshot, name: str) -> Snapshot:
     """One domain's classifiers, and nothing to learn from."""
     domain = find_domain(snapshot, name)
+    snapshot.cascade(domain)  # It refuses a domain that cannot answer.
     fits, tracks = {}, {}
     for encoder, track in snapshot.tracks.items():
         if fit := domain.fits.get(encoder):
-            own = for_predicting(fit.classifier) if domain.kind == "labels" else fit.classifier
+            own = domain.kind.export(fit.classifier)
             fits[encoder] = Fit(fit.counts, {**track.shared, **own}, {}, fit.temperature)
-            tracks[encoder] = replace(track, base={}, shared={}, general=None)
-    alone = replace(domain, fits=fits, borrowed_from=(), history=())
+            tracks[encoder] = replace(track, base={}, shared={}, general=None, retired=False)
+    alone = replace(domain, fits=fits, borrowed_from=(), lessons=(), history=())
     return Snapshot(snapshot.method, tracks, {name: alone}, predict_only=True)

@@ -8,13 +8,8 @@ import numpy as np
 
 from l2pg.data.corpus import demo_domains
 from l2pg.encoders import PRESETS
-from l2pg.learning.assessment.held_out import (
-    better_alone,
-    cascade_alone,
-    cascade_before,
-    learn_and_assess,
-)
-from l2pg.learning.learner import learn_lesson
+from l2pg.learning.assessment.baselines import better_alone, cascade_before, domain_alone
+from l2pg.learning.fitting import fit, fit_and_assess
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.merge import Merge
 from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
@@ -41,24 +36,25 @@ def run_demo(labels: int = LABELS) -> Demo:
     for name, sample in track(domains.items(), "Domains", len(domains)):
         whole = encode_lesson(name, *sample, snapshot.encoders).lesson
         few, rest = map(whole.take, np.split(np.arange(len(whole)), [labels]))
-        learned = learn_lesson(merge, snapshot, few)
+        learned = fit(merge, snapshot, few)
+        alone = domain_alone(merge, learned, few)
         cases = {
             "no_labels": cascade_before(snapshot, few),
-            "alone": cascade_alone(merge, learned, few),
+            "alone": alone and learned.cascade(alone),
             "transfer": learned.cascade(learned.domains[name]),
         }
         chances = {
             case: rest.answers(found).probabilities for case, found in cases.items() if found
         }
         if "no_labels" in chances:
-            chances["alone"] = better_alone(chances["alone"], few, rest)
+            chances["alone"] = better_alone(chances["alone"], few, rest, merge.settings)
         results[name] = {
             case: float(np.mean(found.argmax(axis=1) == rest.labels))
             for case, found in chances.items()
         }
         if name == _REPORTED:
-            assessed, assessment = learn_and_assess(merge, snapshot, whole)
-        snapshot = learn_lesson(merge, snapshot, whole)
+            assessed, assessment = fit_and_assess(merge, snapshot, whole, merge.settings)
+        snapshot = fit(merge, snapshot, whole)
         snapshot = snapshot.with_domain(name, replace(snapshot.domains[name], public=True))
     predictor = Predictor(assessed.cascade(assessed.domains[_REPORTED]))
     return Demo(results, predictor, assessment.scores)

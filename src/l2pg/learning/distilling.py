@@ -12,23 +12,23 @@ from l2pg.encoders import EncoderSpec, load_embeddings, load_encoder
 from l2pg.encoders.batching import chunks_of, split_texts
 from l2pg.errors import InputError
 from l2pg.learning import changes
-from l2pg.learning.assessment.held_out import fit_temperature, hold_out
+from l2pg.learning.assessment.held_out import hold_out
+from l2pg.learning.calibration import fit_temperature
 from l2pg.learning.cnn.gradients import Objective, Texts
 from l2pg.learning.cnn.training import train
+from l2pg.learning.fits import Distilled
 from l2pg.learning.history import succeeding
-from l2pg.learning.lesson import MAX_WINDOWS, fixed_order
+from l2pg.learning.kinds.kind import MAX_WINDOWS
 from l2pg.learning.settings import Settings
-from l2pg.learning.snapshot import DEFAULT_METHOD, Distilled, Snapshot
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
+from l2pg.learning.task import fixed_order
 from l2pg.models.cascade import Effort, Stage
 from l2pg.models.cnn import EmbeddingCNN, random_body, random_head, unit_vectors
 from l2pg.models.predictor import Predictor, unread_notices
 from l2pg.progress import track
 
-MIN_ROWS = 1000  # Fewer leave too few held-out rows to show an agreement of 99%.
 MAX_ROWS = 50_000
 _TIMED_ROWS = 300
-# A stage pays if, at either effort, it spares the encoder this share of the tokens.
-_PAYS: dict[Effort, float] = {"normal": 0.2, "low": 1 / 3}
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,12 @@ def distil(
     changes.open_learner(snapshot)
     if snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only a domain of the method {DEFAULT_METHOD} can be distilled.")
-    earlier = changes.find_domain(snapshot, name)
-    if earlier.kind == "aspects":
+    earlier, settings = changes.find_domain(snapshot, name), Settings()
+    least, saving = (
+        settings.student_rows,
+        {"normal": settings.normal_saving, "low": settings.low_saving},
+    )
+    if earlier.kind.terms == "required":
         raise InputError(
             "A fast stage cannot tell a sentence's aspects apart, so it would not pay."
         )
@@ -81,15 +85,15 @@ def distil(
     texts = list(set(filter(None, texts)))
     texts = [texts[row] for row in fixed_order(texts, np.zeros(len(texts), int))[:MAX_ROWS]]
     notices: list[str] = []
-    if len(texts) >= MIN_ROWS:
+    if len(texts) >= least:
         texts, answers, notices = _ask(teacher, texts, any_language)
-    if len(texts) < MIN_ROWS:
-        notices.append(f"It takes {MIN_ROWS:,} distinct texts that can be read to train a stage.")
+    if len(texts) < least:
+        notices.append(f"It takes {least:,} distinct texts that can be read to train a stage.")
         return snapshot, DistilReport(False, len(texts), notices=notices)
 
     first = teacher.cascade.stages[0]
     ids = token_ids(first.encoder, texts)
-    student = train_student(first, texts, ids, answers, Settings())
+    student = train_student(first, texts, ids, answers, settings)
     domain = replace(domain, distilled=student.distilled, changed=changes.today())
     domain = succeeding(earlier, domain)
     predictor = Predictor(snapshot.cascade(domain), device)
@@ -105,7 +109,7 @@ def distil(
             float(stops.mean()), float((student.agrees | ~stops).mean()), speed
         )
         # By tokens and not by the clock, so that the same rows always give the same store.
-        pays |= bool(np.average(stops, weights=tokens[student.held]) >= _PAYS[effort])
+        pays |= bool(np.average(stops, weights=tokens[student.held]) >= saving[effort])
     kept = snapshot.with_domain(name, domain) if pays else snapshot
     return kept, DistilReport(pays, len(texts), efforts, notices)
 
@@ -123,7 +127,7 @@ def train_student(
 ) -> Student:
     """The paper's CNN over the word embeddings of the `first` stage, taught these `answers`."""
     guesses = answers.argmax(axis=1)
-    kept, held = hold_out(texts, guesses)
+    kept, held = hold_out(texts, guesses, settings)
     words, places = np.unique(np.concatenate(ids), return_inverse=True)
     table = np.pad(unit_vectors(load_embeddings(first.encoder)[words]), ((0, 1), (0, 0)))
     inputs = Texts(np.split(places, np.cumsum(list(map(len, ids)))[:-1]), table)
@@ -136,7 +140,7 @@ def train_student(
         first.classifier, model=EmbeddingCNN(weights, first.encoder), temperature=1
     )
     readings = classifier.read([ids[row] for row in held])
-    temperature = fit_temperature(classifier.probabilities(readings), answers[held], 1)
+    temperature = fit_temperature(classifier.probabilities(readings), answers[held], 1, settings)
     chances = replace(classifier, temperature=temperature).probabilities(readings)
     confidence, agrees = chances.max(axis=1), chances.argmax(axis=1) == guesses[held]
     sure: dict[Effort, float] = {

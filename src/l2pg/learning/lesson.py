@@ -1,28 +1,25 @@
 """A domain's labelled rows, as each of a store's encoders reads them. They stay in memory."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import SENTIMENT, Kind, LabelSet
-from l2pg.encoders import EncoderSpec, load_encoder, topic_encoder
-from l2pg.encoders.batching import chunks_of, encode_windows, split_texts
-from l2pg.learning.task import Task, classes_first
+from l2pg.data.labels import SENTIMENT, LabelSet
+from l2pg.encoders import EncoderSpec
+from l2pg.encoders.batching import chunks_of
+from l2pg.learning.kinds import Kind, Sentiment
+from l2pg.learning.task import Task, fixed_order
 from l2pg.models.cascade import Answers, Cascade, Effort, Stage
-from l2pg.models.focus import encode_focused
-from l2pg.models.linear import LinearHead
 from l2pg.models.metrics import Scores
 from l2pg.models.predictor import NOT_ENGLISH, TOO_LONG
-from l2pg.models.topics import embed
 from l2pg.progress import track
 
-MAX_VECTOR_BYTES = 2 * 1024**3  # About 2.8 million tokens of the default encoder.
-MAX_WINDOWS = 40  # Of one text. A whole book in one row would fill the memory on its own.
+MAX_VECTOR_BYTES = 2 * 1024**3  # About 8 million tokens of the default encoder.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +41,8 @@ class Lesson:
     anchors: "Lesson | None" = None
     label_set: LabelSet = SENTIMENT
     public: bool = False
-    kind: Kind = "sentiment"
-    topics: Mapping[str, Array] = field(default_factory=dict, repr=False)
+    kind: Kind = field(default_factory=Sentiment)
+    topics: Mapping[str, Sequence[Array | None]] = field(default_factory=dict, repr=False)
     random: Array | None = None
 
     def __len__(self) -> int:
@@ -68,8 +65,7 @@ class Lesson:
                 self.anchors.tasks[encoder] if self.anchors else None,
                 self.label_set,
                 self.public,
-                self.kind,
-                self.topics[encoder][read] if self.topics else None,
+                np.array(list(compress(self.topics[encoder], read))) if self.topics else None,
             )
             for encoder, features in self.features.items()
             for read in [np.array([text is not None for text in features], bool)]
@@ -83,21 +79,30 @@ class Lesson:
             foreign=self.foreign[rows],
             features={name: [each[row] for row in rows] for name, each in self.features.items()},
             development=None,
-            topics={name: vectors[rows] for name, vectors in self.topics.items()},
+            topics={name: [each[row] for row in rows] for name, each in self.topics.items()},
             random=None if self.random is None else self.random[rows],
+        )
+
+    def join(self, other: "Lesson") -> "Lesson":
+        """These rows, and then the other's. Both have the same encoders and classes."""
+        return replace(
+            self,
+            texts=self.texts + other.texts,
+            labels=np.append(self.labels, other.labels),
+            foreign=np.append(self.foreign, other.foreign),
+            features={name: [*each, *other.features[name]] for name, each in self.features.items()},
+            topics={name: [*each, *other.topics[name]] for name, each in self.topics.items()},
+            development=None,
+            random=None,
         )
 
     def score(self, stage: Stage, rows: Array) -> Array:
         """One stage's probabilities, with zeros for the rows that its encoder cannot read."""
-        features = [self.features[stage.encoder.name][row] for row in rows]
-        readings = stage.classifier.read([text for text in features if text is not None])
-        read = np.array([text is not None for text in features], bool)
-        if isinstance(model := stage.classifier.model, LinearHead):
-            topics = model.read_topics(list(self.topics[stage.encoder.name][rows][read, None]))
-            readings = [[*text, topic] for text, topic in zip(readings, topics, strict=True)]
-        chances = np.zeros((len(rows), len(self.label_set)))
-        chances[read] = stage.classifier.probabilities(readings)
-        return chances
+        name, classifier = stage.encoder.name, stage.classifier
+        topics = [self.topics[name][row] for row in rows] if self.topics else None
+        return classifier.probabilities(
+            classifier.read([self.features[name][row] for row in rows], topics)
+        )
 
     def answers(self, cascade: Cascade, effort: Effort = "normal") -> Answers:
         return cascade.answer(self.foreign, effort, self.score)
@@ -115,12 +120,6 @@ class Encoded:
     unread: Counter[str]
 
 
-def fixed_order(texts: Sequence[str], labels: Array) -> Array:
-    """A shuffle that depends on the rows alone, so that the order of a file cannot matter."""
-    keys = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
-    return classes_first(labels, np.lexsort([labels, np.frombuffer(b"".join(keys), ">u8")]))
-
-
 def encode_lesson(
     name: str,
     texts: Sequence[str],
@@ -129,7 +128,7 @@ def encode_lesson(
     *,
     foreign: Array | None = None,
     label_set: LabelSet = SENTIMENT,
-    kind: Kind = "sentiment",
+    kind: Kind = Sentiment(),
     terms: Sequence[str] | None = None,
     device: str = "cpu",
     max_bytes: int = MAX_VECTOR_BYTES,
@@ -146,6 +145,7 @@ def encode_lesson(
     order = readable[fixed_order([texts[row] for row in readable.tolist()], labels[readable])]
     unread = Counter({NOT_ENGLISH: len(texts) - len(readable)})
     features: dict[str, dict[int, Array]] = {encoder.name: {} for encoder in encoders}
+    subjects: dict[str, dict[int, Array]] = {encoder.name: {} for encoder in encoders}
     chunks = [order[span].tolist() for span in chunks_of([texts[row] for row in order])]
     used: list[int] = []
     size = 0
@@ -153,7 +153,9 @@ def encode_lesson(
         for spec in encoders:
             rows = [row for row in chunk if not (foreign[row] and spec.english_only)]
             about = terms and [terms[row] for row in rows]
-            encoded = encode_texts([texts[row] for row in rows], spec, device, about)
+            encoded, topics = kind.encode([texts[row] for row in rows], about, spec, device)
+            if topics is not None:
+                subjects[spec.name] |= zip(rows, topics, strict=True)
             found = {row: each for row, each in zip(rows, encoded, strict=True) if each is not None}
             features[spec.name] |= found
             size += sum(vectors.nbytes for vectors in found.values())
@@ -170,25 +172,8 @@ def encode_lesson(
         {encoder: list(map(found.get, used)) for encoder, found in features.items()},
         label_set=label_set,
         kind=kind,
+        topics={
+            name: list(map(each.get, used)) for name, each in subjects.items() if kind.own_classes
+        },
     )
-    if kind == "labels":
-        specs = {encoder.name: topic_encoder(encoder) for encoder in encoders}
-        topics = {spec: embed(lesson.texts, spec, device) for spec in set(specs.values())}
-        lesson = replace(lesson, topics={name: topics[spec] for name, spec in specs.items()})
     return Encoded(lesson, np.array(used, int), +unread)
-
-
-def encode_texts(
-    texts: Sequence[str], spec: EncoderSpec, device: str, terms: Sequence[str] | None = None
-) -> list[Array | None]:
-    """Each text's features, or None for a text that is past the limit on tokens."""
-    if terms:
-        longest = MAX_WINDOWS * spec.window
-        return [
-            each if each is None else each[:longest]
-            for each in encode_focused(spec, device, texts, terms)
-        ]
-    encoder = load_encoder(spec, device)
-    split = [windows[:MAX_WINDOWS] for windows in split_texts(encoder, texts)]
-    encoded = iter(encode_windows(encoder, list(filter(None, split))))
-    return [next(encoded) if windows else None for windows in split]

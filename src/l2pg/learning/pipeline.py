@@ -1,24 +1,25 @@
-"""From labelled rows to a learned domain: the steps that every interface takes."""
+"""From labelled rows to a learned domain: check, encode, fit, assess and record."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from l2pg.data.corpus import anchor_sample
-from l2pg.data.labels import Kind
+from l2pg.data.labels import LabelSet
+from l2pg.data.lessons import lesson_id
 from l2pg.data.rows import Labelled
-from l2pg.data.tones import label_set_of
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
-from l2pg.learning import changes
+from l2pg.learning import changes, history
 from l2pg.learning.assessment.advice import next_step
-from l2pg.learning.assessment.checks import SAMPLE, LabelCheck
-from l2pg.learning.assessment.held_out import learn_and_assess, stored_scores
-from l2pg.learning.history import succeeding
-from l2pg.learning.learner import with_room
+from l2pg.learning.assessment.checks import check_labels
+from l2pg.learning.assessment.held_out import Assessment, stored_scores
+from l2pg.learning.fitting import fit_and_assess, ready
+from l2pg.learning.kinds import Kind, kind_of
 from l2pg.learning.lesson import Encoded, Lesson, encode_lesson
 from l2pg.learning.outcomes import DomainInfo, Doubted, LearnReport
+from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Snapshot
 from l2pg.models.predictor import mark_foreign, unread_notices
 
@@ -32,21 +33,20 @@ class Request:
     private: bool = False
     add: bool = False
     replace: bool = False
+    same_kind: bool = False  # Whether nobody has asked that a replacement be of another kind.
     trust_labels: bool = False
     any_language: bool = False
     device: str = "cpu"
+    tones: str | None = None
+    supersedes: str | None = None
+    undoable: bool = False
+    scored: bool = True
+    settings: Settings = field(default_factory=Settings)
     _encoded: dict[tuple[EncoderSpec, ...], Encoded] = field(default_factory=dict, init=False)
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
-        if self.rows.mapping.own:
-            return "labels"
-        return "sentiment" if self.rows.terms is None else "aspects"
-
-    def encoders(self, snapshot: Snapshot) -> list[EncoderSpec]:
-        """Those that must read the rows. An addition goes only to the stages that a domain has."""
-        stages = snapshot.domains[self.name].fits if self.add else snapshot.tracks
-        return [track.encoder for name, track in snapshot.tracks.items() if name in stages]
+        return kind_of(self.rows)
 
     def encoded(self, encoders: Sequence[EncoderSpec]) -> Encoded:
         """Kept, since a request is learned again if another writer comes first."""
@@ -58,7 +58,7 @@ class Request:
                 rows.labels,
                 encoders,
                 foreign=mark_foreign(encoders, rows.texts, self.any_language),
-                label_set=label_set_of(rows.mapping.names),
+                label_set=LabelSet(rows.mapping.names),
                 kind=self.kind,
                 terms=rows.terms,
                 device=self.device,
@@ -70,62 +70,56 @@ class Request:
 
 def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
     screen(snapshot, request)
-    name, rows, earlier = request.name, request.rows, snapshot.domains.get(request.name)
-    rebuilt = snapshot.borrowers(name) if request.replace else []
-    if request.replace:
-        snapshot = changes.forget(snapshot, name)
-    encoders = request.encoders(snapshot)
-    encoded = request.encoded(encoders)
-    notices = unread_notices(encoded.unread, "skipped")
-    _check_classes(encoded.lesson.classes, request, notices)
-    lesson = replace(encoded.lesson, private=request.private or bool(earlier and earlier.private))
-    snapshot = with_room(snapshot, lesson)
+    name, rows, settings = request.name, request.rows, request.settings
+    current, start = snapshot.domains.get(name), starting_point(snapshot, request)
+    earlier = start.domains.get(name)
+    label_set, notices = request.kind.label_set(
+        rows, earlier.label_set if earlier else None, request.tones, settings
+    )
+    encoded = request.encoded(start.encoders_for(name))
+    skipped = unread_notices(encoded.unread, "skipped")
+    _check_classes(encoded.lesson.classes, bool(earlier), skipped)
+    private = request.private or bool(current and current.private)
+    lesson = replace(encoded.lesson, label_set=label_set, private=private)
+    start, lesson = ready(start, lesson, request.device)
     if not request.trust_labels:
-        _check_labels(snapshot, lesson, request)
-    if request.add and request.kind != "labels":
-        anchors = encode_lesson(name, *anchor_sample(), encoders, device=request.device)
-        lesson = replace(lesson, anchors=anchors.lesson)
+        check_labels(start, lesson, rows, settings)
 
-    learner = changes.open_learner(snapshot, request.device)
-    snapshot, assessment = learn_and_assess(learner, snapshot, lesson)
-    domain = snapshot.domains[name]
+    learner = changes.open_learner(start, request.device)
+    learned, assessment = fit_and_assess(learner, start, lesson, settings)
+    domain = _recorded(learned.domains[name], assessment, lesson, request)
+    learned = learned.with_domain(name, _succeeding(snapshot, domain, request))
+
     if len(lesson) + (unread := encoded.unread.total()) < len(rows.texts):
-        notices.append(
+        skipped.append(
             f"To fit in memory, {len(lesson):,} of {len(rows.texts):,} rows were sampled."
         )
-    if earlier and earlier.distilled:
-        notices.append("The distilled stage was dropped. Distil the domain again to get one.")
-    domain = replace(
-        domain,
-        scores=stored_scores(domain.scores, assessment.scores, lesson),
-        label_mapping=None if rows.mapping.own else rows.mapping.to_json(),
-        public=False,
-        distilled=None,
-        learned=domain.learned if request.add else changes.today(),
-        changed=changes.today(),
-    )
-    if earlier and request.add and snapshot.method == DEFAULT_METHOD:
-        domain = succeeding(earlier, domain)
-    snapshot = snapshot.with_domain(name, domain)
+    if current and current.distilled:
+        skipped.append("The distilled stage was dropped. Distil the domain again to get one.")
     doubted = [
-        Doubted(
-            rows.row_numbers[row], rows.texts[row], rows.labels[row], lesson.label_set[likelier]
-        )
+        Doubted(rows.row_numbers[row], rows.texts[row], rows.labels[row], label_set[likelier])
         for position, likelier in assessment.doubted
         for row in [encoded.rows[position]]
     ]
-    return snapshot, LearnReport(
-        domain=DomainInfo.of(snapshot, name),
+    return learned, LearnReport(
+        domain=DomainInfo.of(learned, name),
         rows=len(lesson),
         rows_given=len(rows.texts),
         unread=unread,
         scores=assessment.scores,
         doubted_rows=[each.row for each in doubted],
-        rebuilt=rebuilt,
-        notices=rows.notices() + notices,
+        rebuilt=snapshot.borrowers(name) if request.replace and not request.undoable else [],
+        notices=rows.notices() + notices + skipped,
         doubted=doubted,
-        advice=next_step(domain.scores, len(doubted)),
+        advice=next_step(domain.scores, len(doubted), settings),
     )
+
+
+def starting_point(snapshot: Snapshot, request: Request) -> Snapshot:
+    """The store that the rows are learned into. It has their domain only if they add to it."""
+    if request.replace and not request.undoable:
+        return changes.forget(snapshot, request.name)
+    return history.before_lesson(snapshot, request.name, request.supersedes, request.replace)
 
 
 def screen(snapshot: Snapshot, request: Request) -> None:
@@ -133,43 +127,45 @@ def screen(snapshot: Snapshot, request: Request) -> None:
     name, learner = request.name, changes.open_learner(snapshot)
     if request.add and request.replace:
         raise InputError(f"Choose {option('add')} or {option('replace')}, not both.")
-    if request.add or request.replace:
-        earlier = changes.find_domain(snapshot, name)
-        if request.add and request.private and not earlier.private:
-            raise InputError(
-                f"Other domains may already have borrowed from '{name}'. To make it private, "
-                f"learn it again with {option('replace', True)} and {option('private', True)}."
-            )
-    else:
+    if request.add or request.replace or request.supersedes:
+        changes.find_domain(snapshot, name)
+    elif not (name in snapshot.domains and snapshot.domains[name].unlabelled):
         changes.check_new_name(snapshot, name)
-    if request.replace:
+    for_good = request.replace and not request.undoable
+    if request.private and not for_good:
+        changes.check_private(snapshot, name)
+    if for_good:
         changes.check_removal(snapshot, name)
     if request.private and not learner.separable:
         raise InputError(
             f"The method {snapshot.method} mixes all domains together, so it cannot keep one "
             f"private. The default method, {DEFAULT_METHOD}, can."
         )
-    _check_kind(snapshot, request)
-    _check_classes(sorted(set(request.rows.labels)), request, [])
-
-
-def _check_kind(snapshot: Snapshot, request: Request) -> None:
-    if request.kind != "sentiment" and snapshot.method != DEFAULT_METHOD:
+    if not request.kind.general and snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only the method {DEFAULT_METHOD} learns own labels and aspects.")
-    if request.kind == "labels" and request.rows.terms is not None:
-        raise InputError("Aspects take the sentiment classes, and so cannot have own labels.")
-    if not request.add:
-        return
-    domain = snapshot.domains[request.name]
-    if domain.kind != request.kind:
-        kinds = {
-            "sentiment": "whole texts' sentiment",
-            "labels": "own labels",
-            "aspects": "sentiment towards an aspect in each row",
-        }
+    if request.replace and request.same_kind and request.kind.general:
+        _check_replacement(snapshot.domains[name], name)
+    earlier = None if for_good else starting_point(snapshot, request).domains.get(name)
+    if earlier:
+        _check_addition(earlier, request)
+    _check_classes(sorted(set(request.rows.labels)), bool(earlier), [])
+
+
+def _check_replacement(domain: Domain, name: str) -> None:
+    """A slip must not turn a domain into plain sentiment for good."""
+    if not domain.kind.general:
+        keep = option("own_labels", True) if domain.kind.own_classes else option("terms")
         raise InputError(
-            f"'{request.name}' has learned {kinds[domain.kind]}, and these rows give "
-            f"{kinds[request.kind]}. Add rows of its kind, or learn a new domain."
+            f"'{name}' has learned {domain.kind.gives}. To keep it so, give {keep}. To make it one "
+            f"of whole texts' sentiment, give {option('own_labels', False)}."
+        )
+
+
+def _check_addition(domain: Domain, request: Request) -> None:
+    if domain.kind != request.kind:
+        raise InputError(
+            f"'{request.name}' has learned {domain.kind.gives}, and these rows give "
+            f"{request.kind.gives}. Add rows of its kind, or learn a new domain."
         )
     if not set(domain.label_set) <= set(request.rows.mapping.names):
         raise InputError(
@@ -177,40 +173,33 @@ def _check_kind(snapshot: Snapshot, request: Request) -> None:
         )
 
 
-def _check_classes(classes: Sequence[str], request: Request, notices: list[str]) -> None:
+def _check_classes(classes: Sequence[str], adding: bool, notices: list[str]) -> None:
     if not classes:
         raise InputError(" ".join(["No row can be read.", *notices]))
-    if len(classes) == 1 and not request.add:
+    if len(classes) == 1 and not adding:
         cause = f"Every label is {classes[0]}. A new domain needs at least two classes."
         raise InputError(" ".join([cause, *notices]))
 
 
-def _check_labels(snapshot: Snapshot, lesson: Lesson, request: Request) -> None:
-    """A private domain never judges another's labels, since a refusal would tell about it."""
-    sample = lesson.take(np.arange(min(len(lesson), SAMPLE)))  # A lesson is shuffled already.
-    judges: list[Domain | None] = [snapshot.domains.get(lesson.name)]
-    if lesson.kind != "labels":  # What own labels mean, only their own domain knows.
-        lenders = [
-            each
-            for each in snapshot.domains.values()
-            if each.lends_to("sentiment", lesson.label_set)
-        ]
-        judges += [snapshot.general, *lenders[-1:]]
-    if not any(judges):
-        return
-    # The first that knows the most of these classes: a domain has no view of one that is new to it.
-    judge = max(
-        filter(None, judges),
-        key=lambda each: np.count_nonzero(np.take(each.counts, np.unique(sample.labels))),
+def _recorded(domain: Domain, assessment: Assessment, lesson: Lesson, request: Request) -> Domain:
+    rows, scores = request.rows, domain.scores
+    return replace(
+        domain,
+        scores=stored_scores(scores, assessment.scores, lesson) if request.scored else scores,
+        label_mapping=None if rows.mapping.own else rows.mapping.to_json(),
+        public=False,
+        learned=domain.learned or changes.today(),
+        changed=changes.today(),
+        lessons=(*domain.lessons, lesson_id(rows.texts, rows.labels)),
     )
-    chances = sample.answers(snapshot.cascade(replace(judge, distilled=None))).probabilities
-    judged = chances.any(axis=1)
-    if request.add:
-        judged &= np.take(judge.counts, sample.labels) > 0
-    if not judged.any():
-        return
-    check = LabelCheck(request.rows, sample.label_set, sample.labels[judged], chances[judged])
-    if request.add:
-        check.check_addition(snapshot.domains[lesson.name].counts)
-    else:
-        check.check_order()
+
+
+def _succeeding(snapshot: Snapshot, domain: Domain, request: Request) -> Domain:
+    """With the version that `undo` restores, where there is to be one."""
+    name = request.name
+    if snapshot.method != DEFAULT_METHOD or (request.replace and not request.undoable):
+        return domain
+    if request.undoable and name not in snapshot.domains:
+        snapshot = changes.with_new_domain(snapshot, name, domain.private)
+    current = snapshot.domains.get(name)
+    return history.succeeding(current, domain) if current else domain

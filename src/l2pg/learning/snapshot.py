@@ -7,112 +7,61 @@ from typing import Any
 
 import numpy as np
 
-from l2pg.arrays import Tensors
-from l2pg.data.labels import SENTIMENT, Kind, LabelSet
-from l2pg.encoders import BAG_OF_WORDS, EncoderSpec
-from l2pg.learning.task import Task
-from l2pg.models.cascade import DISTILLED, Cascade, Effort, Stage, Terms
-from l2pg.models.classifier import Classifier, Model
-from l2pg.models.cnn import CNN, EmbeddingCNN, WordCNN
-from l2pg.models.linear import LinearHead
-from l2pg.models.vocabulary import NaiveBayes
+from l2pg.data.labels import SENTIMENT, LabelSet
+from l2pg.encoders import EncoderSpec
+from l2pg.errors import InputError
+from l2pg.learning.fits import Distilled, Fit, Track
+from l2pg.learning.kinds import Kind, Sentiment
+from l2pg.models.cascade import DISTILLED, Cascade, Stage
+from l2pg.models.classifier import Classifier
+from l2pg.models.cnn import EmbeddingCNN
 
 DEFAULT_METHOD = "l2pg-merge"
 STARTER = "starter"
 
 
 @dataclass(frozen=True)
-class Fit:
-    """What a domain has learned on one encoder, from so many rows of each class.
-
-    The `classifier` predicts. The `contribution` is what the method keeps for later domains.
-    """
-
-    counts: tuple[int, ...]
-    classifier: Tensors
-    contribution: Tensors = field(default_factory=dict)
-    temperature: float = 1.0
-
-    @property
-    def rows(self) -> int:
-        return sum(self.counts)
-
-
-@dataclass(frozen=True)
-class Distilled:
-    """A first stage that imitates the domain's other stages. `sure` is as in a `Stage`."""
-
-    weights: Tensors
-    temperature: float
-    sure: Mapping[Effort, float]
-
-
-@dataclass(frozen=True)
 class Domain:
     """One client or product. `fits` go by the encoder's name.
 
-    `borrowed_from` names every domain that has had any bearing on its classifiers. A `public`
-    domain was learned from the bundled texts, and so has nobody's rows to hide. `history` has
-    the versions that can be restored, oldest first.
+    `borrowed_from` names every domain that could have had any bearing on its classifiers. A
+    `public` domain comes with the package, and so has nobody's rows to hide. A `retired` one is
+    from before its store took the bundled encoder. `lessons` identify the sets of rows that it has
+    learned, and `history` has the versions that can be restored, each oldest first. What it
+    learned before format 3 counts as one lesson, whose identity is empty.
     """
 
     fits: Mapping[str, Fit] = field(default_factory=dict)
     label_set: LabelSet = SENTIMENT
+    kind: Kind = field(default_factory=Sentiment)
     private: bool = False
     public: bool = False
     rebuilt: bool = False
+    retired: bool = False
     borrowed_from: tuple[str, ...] = ()
     label_mapping: Mapping[str, str] | None = None
     scores: Mapping[str, Any] = field(default_factory=dict)
     distilled: Distilled | None = None
     learned: date | None = None
     changed: date | None = None
+    lessons: tuple[str, ...] = ()
     history: "tuple[Domain, ...]" = ()
-    kind: Kind = "sentiment"
-
-    def lends_to(self, kind: Kind, label_set: LabelSet) -> bool:
-        """Sentiment helps every kind of domain. The other kinds lend only to their like."""
-        alike = self.kind == kind and self.label_set.same_as(label_set)
-        return not self.private and (self.kind == "sentiment" or alike)
 
     @property
     def counts(self) -> tuple[int, ...]:
         """Labels per class. An English-only encoder may have seen fewer."""
-        return tuple(np.max([fit.counts for fit in self.fits.values()], axis=0).tolist())
+        seen = [(0,) * len(self.label_set), *(fit.counts for fit in self.fits.values())]
+        return tuple(np.max(seen, axis=0).tolist())
 
-
-@dataclass(frozen=True)
-class Track:
-    """One of a store's encoders, and what its domains have in common.
-
-    New domains start from `base`. `general` answers when no domain is named. Where a method's
-    domains use one network, that is `shared`, and a classifier holds only what is its own.
-    A row goes on to a later encoder if this one is less than `sure`, and comes to a `fallback`
-    only if no other can read it.
-    """
-
-    encoder: EncoderSpec
-    base: Tensors = field(default_factory=dict)
-    shared: Tensors = field(default_factory=dict)
-    general: Fit | None = None
-    sure: float = 0.0
-    fallback: bool = False
-
-    def classifier(self, fit: Fit, label_set: LabelSet, kind: Kind = "sentiment") -> Classifier:
-        weights = {**self.shared, **fit.classifier}
-        model: Model
-        if kind == "labels":
-            model = LinearHead(weights)
-        elif self.encoder.frozen:
-            model = CNN(weights)
-        else:
-            model = NaiveBayes(weights) if self.encoder == BAG_OF_WORDS else WordCNN(weights)
-        return Classifier(model, label_set, label_set.with_rows(fit.counts), fit.temperature)
+    @property
+    def unlabelled(self) -> bool:
+        """Whether it has yet to learn a label, and so answers with what it borrows."""
+        return not (self.public or any(self.counts))
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`tracks` are in the order that a row passes them, and `domains` in the order learned."""
+    """`tracks` are in the order added, and `domains` in the order learned."""
 
     method: str
     tracks: Mapping[str, Track]
@@ -127,6 +76,12 @@ class Snapshot:
     def encoders(self) -> list[EncoderSpec]:
         return [track.encoder for track in self.tracks.values()]
 
+    def encoders_for(self, name: str) -> list[EncoderSpec]:
+        """Those that must read a domain's rows. An addition goes only to the stages that it has."""
+        if (domain := self.domains.get(name)) and not domain.unlabelled:
+            return [track.encoder for key, track in self.tracks.items() if key in domain.fits]
+        return [track.encoder for track in self.tracks.values() if not track.retired]
+
     @property
     def general(self) -> Domain | None:
         """What answers when no domain is named. In an export, that is its one domain."""
@@ -135,18 +90,15 @@ class Snapshot:
         fits = {name: track.general for name, track in self.tracks.items() if track.general}
         return Domain(fits) if fits else None
 
+    def stages(self, domain: Domain) -> list[str]:
+        """The domain's encoders, in the order that a row passes them."""
+        names = [name for name in self.tracks if name in domain.fits]
+        return sorted(names, key=lambda name: not self.tracks[name].encoder.bundled)
+
     def cascade(self, domain: Domain) -> Cascade:
-        stages = [
-            Stage(
-                name,
-                track.encoder,
-                track.classifier(domain.fits[name], domain.label_set, domain.kind),
-                {"normal": track.sure},
-                track.fallback,
-            )
-            for name, track in self.tracks.items()
-            if name in domain.fits
-        ]
+        if not domain.fits:
+            raise InputError("This domain has no labels yet, and the store has none to lend it.")
+        stages = [self._stage(name, domain) for name in self.stages(domain)]
         if distilled := domain.distilled:
             first = stages[0]
             model = EmbeddingCNN(dict(distilled.weights), first.encoder)
@@ -154,21 +106,23 @@ class Snapshot:
             stages.insert(
                 0, replace(first, name=DISTILLED, classifier=classifier, sure=distilled.sure)
             )
-        terms: dict[Kind, Terms] = {
-            "sentiment": "optional",
-            "labels": "refused",
-            "aspects": "required",
-        }
-        return Cascade(tuple(stages), terms[domain.kind])
+        reads_all = not all(encoder.english_only for encoder in self.encoders)
+        return Cascade(tuple(stages), domain.kind.terms, predates_multilingual=reads_all)
 
-    def lenders(
-        self, borrower: str | None = None, kind: Kind = "sentiment", label_set: LabelSet = SENTIMENT
-    ) -> dict[str, Domain]:
-        """The domains that `borrower` may use, in name order so that sums repeat exactly."""
+    def lenders(self, borrower: str | None = None) -> dict[str, Domain]:
+        """The domains that `borrower` may use, in name order so that sums repeat exactly.
+
+        With no borrower, they are those of what answers when no domain is named.
+        """
+        domain = Domain() if borrower is None else self.domains[borrower]
+        encoders = [self.tracks[name].encoder for name in domain.fits] or self.encoders_for("")
         return {
-            name: domain
-            for name, domain in sorted(self.domains.items())
-            if name != borrower and domain.lends_to(kind, label_set)
+            name: other
+            for name, other in sorted(self.domains.items())
+            if name != borrower
+            and not (other.private or other.unlabelled)
+            and (other.public or other.retired == domain.retired)
+            and any(domain.kind.borrows_from(other.kind, encoder) for encoder in encoders)
         }
 
     def borrowers(self, lender: str) -> list[str]:
@@ -181,14 +135,19 @@ class Snapshot:
         return replace(self, tracks={**self.tracks, track.encoder.name: track})
 
     def with_fit(
-        self, task: Task, encoder: str, fit: Fit, borrowed_from: Iterable[str] = ()
+        self, name: str, encoder: str, fit: Fit, borrowed_from: Iterable[str] = ()
     ) -> "Snapshot":
-        """Record what `task` taught. If its domain exists, its lenders accumulate."""
-        new = Domain({}, task.label_set, task.private, task.public, kind=task.kind)
-        domain = self.domains.get(task.name, new)
-        lenders = tuple(sorted({*domain.borrowed_from, *borrowed_from} - {task.name}))
+        """A domain's lenders accumulate."""
+        domain = self.domains[name]
+        lenders = tuple(sorted({*domain.borrowed_from, *borrowed_from}))
         fits = {**domain.fits, encoder: fit}
-        return self.with_domain(task.name, replace(domain, fits=fits, borrowed_from=lenders))
+        return self.with_domain(name, replace(domain, fits=fits, borrowed_from=lenders))
 
     def without(self, name: str) -> "Snapshot":
         return replace(self, domains={k: v for k, v in self.domains.items() if k != name})
+
+    def _stage(self, name: str, domain: Domain) -> Stage:
+        track, fit, label_set = self.tracks[name], domain.fits[name], domain.label_set
+        model = domain.kind.model({**track.shared, **fit.classifier}, track.encoder)
+        classifier = Classifier(model, label_set, label_set.with_rows(fit.counts), fit.temperature)
+        return Stage(name, track.encoder, classifier, {"normal": track.sure}, track.fallback)

@@ -1,12 +1,14 @@
 """What one method is given to learn: a domain's rows, as one encoder read them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import SENTIMENT, Kind, LabelSet
+from l2pg.data.labels import SENTIMENT, LabelSet
+from l2pg.models.topics import unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,6 @@ class Task:
     anchors: "Task | None" = None
     label_set: LabelSet = SENTIMENT
     public: bool = False
-    kind: Kind = "sentiment"
     topics: Array | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -35,6 +36,10 @@ class Task:
     @property
     def counts(self) -> tuple[int, ...]:
         return tuple(np.bincount(self.labels, minlength=len(self.label_set)).tolist())
+
+    def mean_vectors(self) -> Array:
+        """The mean of each text's token vectors, at length one."""
+        return unit(np.stack([text.sum(axis=0, dtype=np.float32) for text in self.features]))
 
     def take(self, rows: Array) -> "Task":
         features = [self.features[i] for i in rows]
@@ -61,6 +66,12 @@ def classes_first(labels: Array, order: Array) -> Array:
     """The rows in that order, but one of each class first, so that any sample has them all."""
     firsts = np.unique(labels[order], return_index=True)[1]
     return np.concatenate([order[firsts], np.delete(order, firsts)])
+
+
+def fixed_order(texts: Sequence[str], labels: Array) -> Array:
+    """A shuffle that depends on the rows alone, so that the order of a file cannot matter."""
+    keys = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in texts]
+    return classes_first(labels, np.lexsort([labels, np.frombuffer(b"".join(keys), ">u8")]))
 
 
 def draw_rows(labels: Array, seed: int) -> Array:

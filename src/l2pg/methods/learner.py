@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from l2pg.encoders import PRESETS, EncoderSpec
 from l2pg.errors import InputError, option
 from l2pg.learning import snapshot as store
-from l2pg.learning.snapshot import Fit, Snapshot
-from l2pg.learning.task import Task
+from l2pg.learning.fits import Fit
+from l2pg.learning.lesson import Lesson
+from l2pg.learning.snapshot import Snapshot
 from l2pg.methods import method_class
 from l2pg.methods.base import Method
 from l2pg.methods.memory import Domain, Memory
@@ -29,10 +30,12 @@ class MethodLearner:
             raise InputError(f"This method counts words, and takes no {option('encoder')}.")
         return [self.method.fixed_encoder or chosen or PRESETS["default"]]
 
-    def learn(self, snapshot: Snapshot, encoder: str, task: Task) -> Snapshot:
+    def learn(self, snapshot: Snapshot, lesson: Lesson) -> Snapshot:
+        [task] = lesson.tasks.values()
         return absorb(snapshot, self.method.learn(recall(snapshot), task))
 
-    def alone(self, learned: Snapshot, encoder: str, task: Task) -> Fit | None:
+    def alone(self, learned: Snapshot, encoder: str, lesson: Lesson) -> Fit | None:
+        task = lesson.tasks[encoder]
         if learned.domains[task.name].counts != task.counts:
             return None  # The earlier rows are gone.
         memory = self.method.learn(Memory(), task)

@@ -5,6 +5,7 @@ then deletes the files that it no longer names.
 """
 
 import contextlib
+import hashlib
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -43,6 +44,10 @@ def manifest_bytes(folder: Path) -> bytes:
         raise _unreadable(folder, error) from error
 
 
+def revision(folder: Path) -> str:
+    return hashlib.sha256(manifest_bytes(folder)).hexdigest()
+
+
 def load(folder: Path) -> Snapshot:
     """Tensors load when first used, so without the lock use `read`."""
     return from_manifest(manifest_bytes(folder), folder)
@@ -60,23 +65,36 @@ def read(folder: Path, use: Callable[[Snapshot], T]) -> T:
 
 
 def change(
-    folder: Path, step: Callable[[Snapshot], tuple[Snapshot, T]], template: Path | None = None
+    folder: Path,
+    step: Callable[[Snapshot], tuple[Snapshot, T]],
+    template: Path | None = None,
+    expected: str | None = None,
 ) -> T:
     """Save what `step` makes of the store. If there is none, it starts from `template`.
 
     The step runs without the lock, so that a long one holds up nobody and a refused one creates
-    nothing. If another writer came first, it runs again under the lock.
+    nothing. If another writer came first, it runs again under the lock. But if the store is not at
+    the `expected` revision, the change is refused.
     """
 
     def source() -> Path:
         return template if template and not exists(folder) else folder
 
+    def check() -> None:
+        if expected is not None and revision(folder) != expected:
+            raise StoreError(
+                "The store has changed meanwhile, so this might do something else than it said. "
+                "Nothing was changed. Run it again."
+            )
+
+    check()
     began = source()
     before = manifest_bytes(began)
     unchanged, snapshot, result = read(began, lambda known: (known, *step(known)))
     if snapshot is unchanged:
         return result
     with writing(folder):
+        check()
         if (source(), manifest_bytes(source())) != (began, before):
             snapshot, result = step(load(source()))
         save(folder, snapshot)

@@ -9,11 +9,14 @@ from typing import Any, cast
 import msgspec
 
 from l2pg.arrays import Tensors
-from l2pg.data.tones import label_set_of
+from l2pg.data.labels import LabelSet
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import StoreError
-from l2pg.learning.snapshot import Distilled, Domain, Fit, Snapshot, Track
-from l2pg.store import format1, schema
+from l2pg.learning.fits import Distilled, Fit, Track
+from l2pg.learning.kinds import KINDS
+from l2pg.learning.snapshot import Domain, Snapshot
+from l2pg.store import schema
+from l2pg.store.migration import migrate
 from l2pg.store.parts import EVERY_DOMAIN, Part, write_part
 
 MANIFEST = "store.json"
@@ -37,6 +40,7 @@ def to_manifest(snapshot: Snapshot, folder: Path) -> bytes:
             general=fit(found.general) if found.general else None,
             sure=found.sure,
             fallback=found.fallback,
+            retired=found.retired,
         )
 
     def distilled(found: Distilled) -> schema.Distilled:
@@ -45,24 +49,26 @@ def to_manifest(snapshot: Snapshot, folder: Path) -> bytes:
 
     def domain(found: Domain) -> schema.Domain:
         return schema.Domain(
-            label_set=found.label_set.names,
+            label_set=schema.LabelSet(**asdict(found.label_set)),
             fits={encoder: fit(each) for encoder, each in found.fits.items()},
             scores=cast(schema.Scores, found.scores),
             private=found.private,
             public=found.public,
             rebuilt=found.rebuilt,
+            retired=found.retired,
+            lessons=found.lessons,
             borrowed_from=found.borrowed_from,
             label_mapping=None if found.label_mapping is None else dict(found.label_mapping),
             distilled=distilled(found.distilled) if found.distilled else None,
             learned=found.learned,
             changed=found.changed,
             history=tuple(map(domain, found.history)),
-            kind=found.kind,
+            kind=cast(Any, found.kind.name),
         )
 
     body = msgspec.to_builtins(
         schema.Manifest(
-            format=2,
+            format=3,
             method=snapshot.method,
             predict_only=snapshot.predict_only,
             tracks=tuple(map(track, snapshot.tracks.values())),
@@ -91,16 +97,19 @@ def from_manifest(data: bytes, folder: Path) -> Snapshot:
             general=fit(record.general, EVERY_DOMAIN) if record.general else None,
             sure=record.sure,
             fallback=record.fallback,
+            retired=record.retired,
         )
 
     def domain(record: schema.Domain, owner: str) -> Domain:
         first = record.distilled
         return Domain(
             fits={encoder: fit(each, owner) for encoder, each in record.fits.items()},
-            label_set=label_set_of(record.label_set),
+            label_set=LabelSet(**msgspec.structs.asdict(record.label_set)),
             private=record.private,
             public=record.public,
             rebuilt=record.rebuilt,
+            retired=record.retired,
+            lessons=record.lessons,
             borrowed_from=record.borrowed_from,
             label_mapping=record.label_mapping,
             scores=record.scores,
@@ -110,7 +119,7 @@ def from_manifest(data: bytes, folder: Path) -> Snapshot:
             learned=record.learned,
             changed=record.changed,
             history=tuple(domain(earlier, owner) for earlier in record.history),
-            kind=record.kind,
+            kind=KINDS[record.kind],
         )
 
     manifest = _validate(data, folder)
@@ -132,9 +141,7 @@ def _validate(data: bytes, folder: Path) -> schema.Manifest:
             )
         if body.pop("checksum") != _checksum(body):
             raise ValueError("it does not match its checksum")
-        return msgspec.convert(
-            format1.migrate(body) if body["format"] == 1 else body, schema.Manifest
-        )
+        return msgspec.convert(migrate(body), schema.Manifest)
     except (ValueError, KeyError, TypeError, RecursionError, msgspec.MsgspecError) as error:
         raise StoreError(
             f"The store is damaged: {folder / MANIFEST} cannot be read ({error}). "

@@ -1,4 +1,4 @@
-"""Store format 2: what `store.json` holds. docs/store.md describes it.
+"""Store format 3: what `store.json` holds. docs/store.md describes it.
 
 A released format never changes. A new field with a default needs a new version too, since an
 older release would drop it on its next write.
@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
 
 from msgspec import Meta, Struct
 
-FORMAT = 2
+FORMAT = 3
 
 Checksum: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]  # It names a tensor file.
 Count: TypeAlias = Annotated[int, Meta(ge=0)]
@@ -35,10 +35,12 @@ class Scores(TypedDict, total=False):
     labels: Count
     verdict: str
     random: bool
+    stages: dict[str, Count]
     no_labels: Summary
     before: Summary
     alone: Summary
     transfer: Summary
+    rejected: Summary
 
 
 class Encoder(Record, frozen=True):
@@ -67,6 +69,7 @@ class Track(Record, frozen=True):
     general: Fit | None = None
     sure: Share = 0.0
     fallback: bool = False
+    retired: bool = False
 
 
 class Distilled(Record, frozen=True):
@@ -75,32 +78,47 @@ class Distilled(Record, frozen=True):
     sure: dict[Literal["low", "normal", "high"], Share]
 
 
+class LabelSet(Record, frozen=True):
+    names: Annotated[tuple[str, ...], Meta(min_length=2)]
+    ratings: tuple[float, ...] | None = None
+    unhappy: tuple[str, ...] = ()
+    happy: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.ratings and len(self.ratings) != len(self.names):
+            raise ValueError("the ratings do not match the label set")
+        if not {*self.unhappy, *self.happy} <= set(self.names):
+            raise ValueError("a tone is of no class of the label set")
+
+
 class Domain(Record, frozen=True):
     """`fits` go by the encoder's name. `history` holds earlier versions, oldest first."""
 
-    label_set: Annotated[tuple[str, ...], Meta(min_length=2)]
-    fits: Annotated[dict[str, Fit], Meta(min_length=1)]
+    label_set: LabelSet
+    fits: dict[str, Fit]
     scores: Scores
     private: bool = False
     public: bool = False
     rebuilt: bool = False
+    retired: bool = False
     borrowed_from: tuple[str, ...] = ()
     label_mapping: dict[str, str] | None = None
     distilled: Distilled | None = None
     learned: date | None = None
     changed: date | None = None
+    lessons: tuple[str, ...] = ()
     history: "tuple[Domain, ...]" = ()
     kind: Literal["sentiment", "labels", "aspects"] = "sentiment"
 
     def __post_init__(self) -> None:
-        if any(len(fit.counts) != len(self.label_set) for fit in self.fits.values()):
+        if any(len(fit.counts) != len(self.label_set.names) for fit in self.fits.values()):
             raise ValueError("the counts do not match the label set")
 
 
 class Manifest(Record, frozen=True):
     """`checksum` is the SHA-256 of all the other fields, as `json.dumps` writes them."""
 
-    format: Literal[2]
+    format: Literal[3]
     method: str
     predict_only: bool
     tracks: Annotated[tuple[Track, ...], Meta(min_length=1)]

@@ -1,4 +1,4 @@
-"""The `starter` domain, learned from the bundled texts once per machine and then copied."""
+"""The `starter` domain: the bundled CNN or, on another encoder, learned once from bundled texts."""
 
 import hashlib
 from dataclasses import replace
@@ -7,13 +7,14 @@ from pathlib import Path
 from l2pg.data.corpus import corpus_checksum, starter_sample
 from l2pg.encoders import RECIPE, EncoderSpec
 from l2pg.files import cache_folder
-from l2pg.learning.learner import learn_lesson, load_learner
+from l2pg.learning.learner import load_learner
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.settings import Settings
-from l2pg.learning.snapshot import STARTER, Snapshot
+from l2pg.learning.snapshot import DEFAULT_METHOD, STARTER, Snapshot
+from l2pg.learning.upgrade import bundled_starter
 from l2pg.store import disk
 
-_ARITHMETIC = 2  # Raise this when a method's training changes.
+_ARITHMETIC = 3  # Raise this when a method's training changes.
 
 
 def is_starter_folder(path: Path) -> bool:
@@ -22,13 +23,18 @@ def is_starter_folder(path: Path) -> bool:
 
 def starter_folder(method: str, encoder: EncoderSpec) -> Path:
     """A store in the cache that holds the starter alone."""
-    facts = (method, encoder, RECIPE, corpus_checksum(), Settings(), _ARITHMETIC)
+    ready_made = encoder.bundled and method == DEFAULT_METHOD
+    facts = (method, encoder, RECIPE, ready_made or corpus_checksum(), Settings(), _ARITHMETIC)
     folder = cache_folder() / f"starter-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     if not disk.exists(folder):
-        learner = load_learner(method)
-        sample = starter_sample(foreign=encoder.frozen and not encoder.english_only)
-        lesson = replace(encode_lesson(STARTER, *sample, [encoder]).lesson, public=True)
+        starter = bundled_starter(encoder, Settings()) if ready_made else _trained(method, encoder)
         with disk.writing(folder):
             if not disk.exists(folder):
-                disk.save(folder, learn_lesson(learner, Snapshot.empty(method, encoder), lesson))
+                disk.save(folder, starter)
     return folder
+
+
+def _trained(method: str, encoder: EncoderSpec) -> Snapshot:
+    sample = starter_sample(foreign=encoder.frozen and not encoder.english_only)
+    lesson = replace(encode_lesson(STARTER, *sample, [encoder]).lesson, public=True)
+    return load_learner(method).learn(Snapshot.empty(method, encoder), lesson)

@@ -1,10 +1,11 @@
 """The `Store`: one folder of learned domains."""
 
-import hashlib
+import copy
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from l2pg.data.mapping import LabelMap, LabelMapping, reading_as
 from l2pg.data.rows import Labelled, as_labelled, as_texts, with_classes
@@ -12,11 +13,11 @@ from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, reso
 from l2pg.errors import InputError, StoreError
 from l2pg.files import local_path
 from l2pg.learning import changes, history, pipeline, upgrade
+from l2pg.learning.assessment.baselines import cascade_without
 from l2pg.learning.assessment.evaluation import Evaluation, evaluate
-from l2pg.learning.assessment.held_out import cascade_without
 from l2pg.learning.distilling import DistilReport, distil
 from l2pg.learning.learner import load_learner
-from l2pg.learning.outcomes import DomainInfo, LearnReport
+from l2pg.learning.outcomes import DomainInfo, LearnReport, OpenDomain, mapping_of
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.models.cascade import Effort
@@ -26,6 +27,8 @@ from l2pg.models.suggestion import Positions, suggest
 from l2pg.store import disk
 from l2pg.store.parts import DamagedPartError, is_damaged
 from l2pg.store.starter import is_starter_folder, starter_folder
+
+T = TypeVar("T")
 
 
 class Store:
@@ -47,6 +50,7 @@ class Store:
         check_device(device)
         self.path = local_path(path).absolute()
         self.device = device
+        self._expected: str | None = None
 
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
@@ -77,7 +81,7 @@ class Store:
 
     @classmethod
     def starter(cls, *, device: str = "cpu") -> "Store":
-        """The cached store that knows only the bundled texts. It can only predict.
+        """The cached store that has learned from no client. It can only predict.
 
         >>> Store.starter().predict(["It broke in a week."])[0].label
         'negative'
@@ -99,7 +103,26 @@ class Store:
 
     def revision(self) -> str:
         """A cheap value that changes whenever the store does."""
-        return hashlib.sha256(disk.manifest_bytes(self.path)).hexdigest()
+        return disk.revision(self.path)
+
+    def pinned(self) -> "Store":
+        """The same store, which refuses to be written once it has changed from what it is now.
+
+        Pin it before asking a user, so that a change is the one that they agreed to.
+        """
+        pinned = copy.copy(self)
+        pinned._expected = self.revision()
+        return pinned
+
+    def snapshot(self) -> Snapshot:
+        """All of the store, read into memory. With none yet, it is what `learn` starts from."""
+        if not self.exists:
+            disk.require_room(self.path)
+        return disk.read(self.path if self.exists else Store.starter().path, _in_memory)
+
+    def open_domain(self, domain: str | None = None) -> OpenDomain:
+        """A domain's predictor, with all that describes it, from one reading of the store."""
+        return disk.read(self.path, lambda known: OpenDomain.of(known, domain, self.device))
 
     def domains(self) -> list[DomainInfo]:
         """In the order learned.
@@ -136,10 +159,23 @@ class Store:
         >>> store.label_mapping("kettles").class_of("4")
         'positive'
         """
+        return mapping_of(changes.find_domain(disk.load(self.path), domain))
+
+    def reading(
+        self,
+        domain: str,
+        *,
+        own_labels: bool | None = None,
+        add: bool = False,
+        replace: bool = False,
+    ) -> LabelMapping | None:
+        """The mapping that `learn` starts from, with these options. Give it to `read_labelled`."""
+        if not (add or replace):
+            return reading_as(None, bool(own_labels))
         found = changes.find_domain(disk.load(self.path), domain)
-        if found.kind == "labels":
-            return LabelMapping.of_own(found.label_set)
-        return LabelMapping.from_json(found.label_mapping) if found.label_mapping else None
+        if add and not found.unlabelled:
+            return reading_as(mapping_of(found), bool(own_labels))
+        return reading_as(None, found.kind.own_classes if own_labels is None else own_labels)
 
     def learn(
         self,
@@ -148,7 +184,8 @@ class Store:
         labels: Iterable[object] | None = None,
         *,
         label_map: LabelMap | None = None,
-        own_labels: bool = False,
+        own_labels: bool | None = None,
+        tones: str | Mapping[Any, str] | None = None,
         terms: Iterable[object] | None = None,
         random: Iterable[object] | None = None,
         private: bool = False,
@@ -156,6 +193,9 @@ class Store:
         replace: bool = False,
         trust_labels: bool = False,
         any_language: bool = False,
+        supersedes: str | None = None,
+        undoable: bool = False,
+        scored: bool = True,
     ) -> LearnReport:
         """Learn a new domain, `add` rows to one, or `replace` one, which forgets it first.
 
@@ -164,7 +204,13 @@ class Store:
 
         With `own_labels`, the labels' values are the classes. With `terms`, each label is the
         sentiment towards that row's term. If a picker chose the rows, `random` marks those that
-        it drew at random, and the scores rest on them alone.
+        it drew at random, and the scores rest on them alone. `tones` says which own labels are
+        negative or positive. A replacement keeps the domain's kind, unless `own_labels`, `terms` or
+        `label_map` gives another.
+
+        The rest serve a labelling session. The rows take the place of the lesson that this one
+        `supersedes`. If `undoable`, even a new domain's lesson or a replacement can be undone, and
+        no other domain changes. Unless `scored`, the rows' scores stay out of the store.
 
         >>> texts = ["Where is my parcel?", "It came late.", "I paid twice.", "My card failed."]
         >>> topics = ["post", "post", "money", "money"]
@@ -172,21 +218,30 @@ class Store:
         {'money': 2, 'post': 2}
         """
         self._require_own()
-        remembered = reading_as(self.label_mapping(domain) if add else None, own_labels)
+        told = label_map or terms is not None or isinstance(texts, Labelled)
+        own = False if told and own_labels is None else own_labels
+        remembered = self.reading(domain, own_labels=own, add=add, replace=replace)
         rows = _labelled(texts, labels, label_map, remembered, terms, random)
-        name = changes.clean_name(domain)
         request = pipeline.Request(
-            name, rows, private, add, replace, trust_labels, any_language, self.device
+            changes.clean_name(domain),
+            rows,
+            private=private,
+            add=add,
+            replace=replace,
+            same_kind=own_labels is None and not label_map,
+            trust_labels=trust_labels,
+            any_language=any_language,
+            device=self.device,
+            tones=tones if tones is None or isinstance(tones, str) else _pairs(tones),
+            supersedes=supersedes,
+            undoable=undoable,
+            scored=scored,
         )
-        template = None
-        if not self.exists:
+        if new := not self.exists:
             disk.require_room(self.path)
-            if add or replace:
-                disk.load(self.path)  # It says that there is no store.
             pipeline.screen(Snapshot.empty(DEFAULT_METHOD, PRESETS["default"]), request)
-            template = Store.starter().path
-        report = disk.change(self.path, lambda known: pipeline.learn(known, request), template)
-        if template:
+        report = self._change(lambda known: pipeline.learn(known, request), creating=new)
+        if new:
             report.notices.append(f"Made a new store in {self.path}.")
         return report
 
@@ -200,12 +255,12 @@ class Store:
         """
         self._require_own()
         name, strings = changes.clean_name(domain), as_texts(texts)
-        return disk.change(
-            self.path, lambda known: distil(known, name, strings, any_language, self.device)
-        )
+        return self._change(lambda known: distil(known, name, strings, any_language, self.device))
 
     def upgrade(self, encoder: str) -> None:
         """Add the encoder `accurate` or `multilingual` as a later stage. It is downloaded.
+
+        In an older store, `default` lets the later domains use the bundled encoder.
 
         >>> store.upgrade("multilingual")  # doctest: +SKIP
         """
@@ -215,8 +270,7 @@ class Store:
             fresh = _fresh(known.method, spec, upgrade.has_starter(known))
             return upgrade.add_track(known, fresh, Settings()), None
 
-        self._require_own()
-        disk.change(self.path, add)
+        self._change(add)
 
     def predictor(self, domain: str | None = None) -> Predictor:
         """The domain's cascade as it is now, or with no domain the shared one.
@@ -224,10 +278,7 @@ class Store:
         >>> store.predictor("kettles").classes
         ('negative', 'positive')
         """
-        return disk.read(
-            self.path,
-            lambda known: Predictor(known.cascade(changes.find_domain(known, domain)), self.device),
-        )
+        return self.open_domain(domain).predictor
 
     def predict(
         self,
@@ -325,8 +376,7 @@ class Store:
         name = changes.clean_name(domain)
         self._require_own()
         self.tidy()
-        return disk.change(
-            self.path,
+        return self._change(
             lambda known: (changes.forget(known, name, _damaged(known)), known.borrowers(name)),
         )
 
@@ -351,7 +401,7 @@ class Store:
             restored = history.undo(known, name)
             return restored, DomainInfo.of(restored, name)
 
-        return disk.change(self.path, restore)
+        return self._change(restore)
 
     def newer_lenders(self, domain: str) -> list[str]:
         """The domains that `refresh` would borrow from. With none, there is nothing to gain."""
@@ -365,9 +415,7 @@ class Store:
         ['films']
         """
         name = changes.clean_name(domain)
-        self._require_own()
-        return disk.change(
-            self.path,
+        return self._change(
             lambda known: (history.refresh(known, name), history.newer_lenders(known, name)),
         )
 
@@ -379,8 +427,7 @@ class Store:
         'Kettles Ltd'
         """
         old, new = changes.clean_name(domain), changes.clean_name(name)
-        self._require_own()
-        disk.change(self.path, lambda known: (history.rename(known, old, new), None))
+        self._change(lambda known: (history.rename(known, old, new), None))
 
     def damaged(self) -> list[str]:
         """The domains whose contributions are missing or changed. `forget` does without them."""
@@ -402,12 +449,17 @@ class Store:
         """
         name, target = changes.clean_name(domain), Store(path)
         target._require_new()
-        copy, lenders = disk.read(
+        alone, lenders = disk.read(
             self.path,
             lambda known: (changes.exported(known, name), changes.influences(known, name)),
         )
-        target._write_new(copy)
+        target._write_new(alone)
         return lenders
+
+    def _change(self, step: Callable[[Snapshot], tuple[Snapshot, T]], creating: bool = False) -> T:
+        self._require_own()
+        template = Store.starter().path if creating else None
+        return disk.change(self.path, step, template, self._expected)
 
     def _require_own(self) -> None:
         if is_starter_folder(self.path):  # Every new store on this machine is a copy of it.
@@ -429,6 +481,21 @@ def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Snapshot:
     return (
         disk.load(starter_folder(method, encoder)) if starter else Snapshot.empty(method, encoder)
     )
+
+
+def _in_memory(snapshot: Snapshot) -> Snapshot:
+    """Read every tensor file now, since a later writer may delete it."""
+    for track in snapshot.tracks.values():
+        len(track.base), len(track.shared), track.general and len(track.general.classifier)
+    for domain in snapshot.domains.values():
+        for version in (domain, *domain.history):
+            for fit in version.fits.values():
+                is_damaged(fit.classifier), is_damaged(fit.contribution)
+    return snapshot
+
+
+def _pairs(tones: Mapping[Any, str]) -> str:
+    return ",".join(f"{name}={tone}" for name, tone in tones.items())
 
 
 def _damaged(snapshot: Snapshot) -> list[str]:

@@ -3,24 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-_TELLING_ROWS = 30
-_GOOD = 0.9
-_NO_GAIN = 0.01
+from l2pg.learning.settings import Settings
 
 
-def next_step(scores: Mapping[str, Any], doubted: int) -> str:
+def next_step(scores: Mapping[str, Any], doubted: int, settings: Settings) -> str:
     """`scores` are the domain's stored ones, and `doubted` counts the labels that look wrong."""
     more = "label more rows with `l2pg label` or `l2pg suggest`"
+    good = settings.good_accuracy
     found, before = scores.get("transfer"), scores.get("no_labels")
     if found is None:
         step = f"{more}. The domain works already, but has too few random rows for a score."
-    elif found["rows"] < _TELLING_ROWS:
+    elif found["rows"] < settings.telling_rows:
         step = f"use the domain or, for a firmer score than {found['rows']} rows give, {more}."
     elif (
-        before and found["accuracy"] >= _GOOD and found["accuracy"] - before["accuracy"] < _NO_GAIN
+        before
+        and found["accuracy"] >= good
+        and found["accuracy"] - before["accuracy"] < settings.no_gain
     ):
         step = "run `l2pg report`. The store did as well with no labels, so more will add little."
-    elif found["accuracy"] >= _GOOD:
+    elif found["accuracy"] >= good:
         step = "run `l2pg report` or `l2pg predict`."
     else:
         step = f"run `l2pg report` if this accuracy will do. To raise it, {more}."

@@ -1,10 +1,7 @@
-"""Notice labels that run against what is already known, before they are learned or scored.
-
-The numbers were chosen by simulation on development rows of Sentences-10 and Mix-16.
-"""
+"""Notice labels that run against what is already known, before they are learned or scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -14,24 +11,37 @@ from l2pg.data.cells import NUMBER
 from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, LabelSet
 from l2pg.data.rows import Labelled
 from l2pg.errors import InputError, option
+from l2pg.learning.lesson import Lesson
+from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import Domain, Snapshot
 
-SAMPLE = 500  # Rows enough to tell.
 
-# All of these are differences of log-probabilities.
-_MOST = 5.0  # That one row can count for.
-_LEAST_SPREAD = 1.5  # Of rows within a class. A few rows cannot show it.
-_LEAST_GAIN = 0.2  # From another order, for each class that it moves.
-# Real mistakes seldom exceed these on average. Real neutrals often look like clear opinions.
-_MISTAKE, _NEUTRAL_MISTAKE = 1.8, 2.7
-_SLACK = 0.8  # Allowed beyond those, times the root of the number of rows.
+def check_labels(snapshot: Snapshot, lesson: Lesson, rows: Labelled, settings: Settings) -> None:
+    """A private domain never judges another's labels, since a refusal would tell about it."""
+    sample = lesson.take(np.arange(min(len(lesson), settings.checked_rows)))  # It is shuffled.
+    judges = [earlier := snapshot.domains.get(lesson.name)]
+    if not lesson.kind.own_classes:  # What own labels mean, only their own domain knows.
+        lenders = [each for name, each in snapshot.domains.items() if name in snapshot.lenders()]
+        judges += [snapshot.general, *lenders[-1:]]
+    readable = [
+        each for each in judges if each and each.fits and each.fits.keys() <= set(sample.features)
+    ]
+    if not readable:
+        return
 
-_STANDARD_ERRORS = 2.0
-_FEW_CORRECTIONS = 7  # So many may all be of the most confident mistakes.
-_LEAST_AGREEMENT = 0.25  # A file that agrees less than this may be one of corrections.
-_MISSED, _NEUTRAL_MISSED = 0.3, 0.5  # The share of a class's rows that a domain gets wrong.
-_CORRECTED = np.array([[0], [0.5], [0.97]])  # Shares of corrections that a sound file may have.
-_RAREST = 0.15  # The least share that a class is taken to have, even a new one.
-_BLIND = 0.1  # The share of rows for which a domain's probabilities mean nothing.
+    def knows(judge: Domain) -> Array:
+        return np.isin(lesson.label_set.names, judge.label_set.with_rows(judge.counts))
+
+    # The first that knows the most of these classes: a domain has no view of one that is new to it.
+    judge = max(readable, key=lambda each: knows(each)[np.unique(sample.labels)].sum())
+    chances = sample.answers(snapshot.cascade(replace(judge, distilled=None))).probabilities
+    judged = chances.any(axis=1) & (knows(judge)[sample.labels] if earlier else True)
+    if judged.any():
+        check = LabelCheck(rows, sample.label_set, sample.labels[judged], chances[judged], settings)
+        if earlier:
+            check.check_addition(earlier.counts)
+        else:
+            check.check_order()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +52,7 @@ class LabelCheck:
     label_set: LabelSet
     labels: Array
     chances: Array
+    settings: Settings = field(default_factory=Settings)
 
     def check_order(self) -> None:
         """Stop if the classes fit clearly better in another order.
@@ -71,11 +82,16 @@ class LabelCheck:
         against = margins > 0
         neutral = np.array(self.label_set)[self.labels] == NEUTRAL
         neutral |= self.rows.mapping.own  # Own classes are often as easily confused.
-        excess = (margins - np.where(neutral, _NEUTRAL_MISTAKE, _MISTAKE))[against].sum()
-        spoiled = against.sum() > _FEW_CORRECTIONS and (
-            excess > _SLACK * max(len(against), 30) ** 0.5 or self._filled_down(against, counts)
+        excess = (
+            margins - np.where(neutral, self.settings.neutral_margin, self.settings.mistake_margin)
+        )[against].sum()
+        spoiled = against.sum() > self.settings.few_corrections and (
+            excess > self.settings.margin_slack * max(len(against), 30) ** 0.5
+            or self._filled_down(against, counts)
         )
-        if len(set(self.labels)) > 1 and (spoiled or 1 - against.mean() >= _LEAST_AGREEMENT):
+        if len(set(self.labels)) > 1 and (
+            spoiled or 1 - against.mean() >= self.settings.least_agreement
+        ):
             self.check_order()
         if spoiled:
             raise InputError(
@@ -95,16 +111,21 @@ class LabelCheck:
         if (self.labels != label).any() or against.all():  # Only corrections never agree.
             return False
         weighed = np.sqrt(counts)  # As training weighed the classes.
-        share = max(weighed[label] / weighed.sum(), _RAREST * min(1, 3 / len(counts)))
-        odds = _BLIND + (1 - _BLIND) * self.chances[:, label] / share
-        missed = _NEUTRAL_MISSED if self.label_set[label] == NEUTRAL else _MISSED
-        picked = 1 - _CORRECTED + _CORRECTED * against / missed
+        share = max(weighed[label] / weighed.sum(), self.settings.rarest * min(1, 3 / len(counts)))
+        odds = self.settings.blind + (1 - self.settings.blind) * self.chances[:, label] / share
+        missed = (
+            self.settings.neutral_missed
+            if self.label_set[label] == NEUTRAL
+            else self.settings.missed
+        )
+        corrected = np.array(self.settings.corrected)[:, None]
+        picked = 1 - corrected + corrected * against / missed
         return bool(np.log(odds * picked).sum(axis=1).max() < 0)
 
     def _support(self, labels: Array) -> Array:
         """How far each label lies below the likeliest class: zero or less."""
         ratios = self.chances[np.arange(len(labels)), labels] / self.chances.max(axis=1)
-        support: Array = np.log(np.maximum(ratios, np.exp(-_MOST)))
+        support: Array = np.log(np.maximum(ratios, np.exp(-self.settings.most_margin)))
         return support
 
     def _agreeing(self, labels: Array) -> int:
@@ -131,8 +152,10 @@ class LabelCheck:
         """
         gains = self._support(order[self.labels]) - self._support(self.labels)
         moved = [gains[self.labels == each] for each in set(self.labels) if order[each] != each]
-        error = np.sqrt(sum(max(each.var(), _LEAST_SPREAD**2) / len(each) for each in moved))
-        clear = _STANDARD_ERRORS * error + _LEAST_GAIN * len(moved)
+        error = np.sqrt(
+            sum(max(each.var(), self.settings.least_spread**2) / len(each) for each in moved)
+        )
+        clear = self.settings.order_errors * error
         return float(sum(each.mean() for each in moved)), float(clear)
 
 

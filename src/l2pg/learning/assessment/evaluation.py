@@ -26,6 +26,7 @@ class Mistake:
     label: str
     prediction: str
     confidence: float
+    term: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Evaluation:
     notices: list[str]
     mistakes: list[Mistake] = field(repr=False)
     baselines: dict[str, Scores] = field(default_factory=dict, repr=False)
+    skipped: dict[str, int] = field(default_factory=dict)  # Rows of the file, by the cause.
 
     @property
     def accuracy(self) -> float:
@@ -114,6 +116,7 @@ def evaluate(
             rows.labels[i],
             label_set[guesses[i]],
             float(chances[i].max()),
+            rows.terms[i] if rows.terms else None,
         )
         for i in usable
         if guesses[i] != labels[i]
@@ -125,8 +128,18 @@ def evaluate(
     baselines = {"commonest": Scores.of(label_set, commonest, labels[usable])}
     if without_labels and (guessed := np.array(others)[usable]).any(axis=1).all():
         baselines["no_labels"] = Scores.of(label_set, guessed, labels[usable])
+    blank = Counter({"a blank text": rows.blank_texts, "a blank label": rows.blank_labels})
+    skipped = dict(blank + rows.skipped)
     return Evaluation(
-        classes, scores, left_out, unread.total(), dict(answered), notices, mistakes, baselines
+        classes,
+        scores,
+        left_out,
+        unread.total(),
+        dict(answered),
+        notices,
+        mistakes,
+        baselines,
+        skipped,
     )
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.learning.cnn.training import Schedule, class_weights
-from l2pg.learning.settings import Settings
+from l2pg.learning.cnn.training import class_weights
+from l2pg.learning.settings import Schedule, Settings
 from l2pg.learning.task import Task
 from l2pg.models.classifier import Classifier
-
-_WINNING = 0.6  # The least that a label's target may be, so that a correction takes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ def rehearsal(
         given, targets = targets, teacher.probabilities(teacher.read(features))
         taught = targets[: len(task)]
         agreement = (taught * given).sum(axis=1)
-        needed = (_WINNING - agreement) / np.maximum(1 - agreement, 1e-6)
+        needed = (settings.winning - agreement) / np.maximum(1 - agreement, 1e-6)
         balanced = share * class_weights(np.add(earlier, task.counts), 0.5)[task.labels]
         taught += np.maximum(needed, balanced / (balanced + 1 - share))[:, None] * (given - taught)
     new, held = np.split(np.arange(len(features)), [len(task)])

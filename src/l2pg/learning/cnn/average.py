@@ -1,4 +1,4 @@
-"""The merge: a weighted average of contributions, summed afresh in the order given."""
+"""The lenders' average: a weighted mean of contributions, summed afresh in the order given."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,27 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import NEUTRAL, LabelSet
+from l2pg.data.labels import NEUTRAL, SENTIMENT, LabelSet
 from l2pg.learning.cnn.masking import choose_mask, with_noise
 from l2pg.learning.settings import Settings
 from l2pg.models.cnn import BODY, HEAD
 
+_NEUTRAL = SENTIMENT.index(NEUTRAL)
+
 
 class Lender(NamedTuple):
+    """What a domain lends on one encoder. It is `alike` if it is of its borrower's kind."""
+
     counts: tuple[int, ...]
     contribution: Tensors
     public: bool = False
+    name: str = ""
+    label_set: LabelSet = SENTIMENT
+    alike: bool = True
 
 
-def average(
-    lenders: Sequence[Lender], wanted: Array, label_set: LabelSet, settings: Settings
-) -> dict[str, Array]:
+def average(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> dict[str, Array]:
     """The lenders' average as it is, for use inside the store."""
-    return _weighted(lenders, _weights(lenders, wanted, settings), label_set, settings)
+    return _weighted(lenders, _weights(lenders, wanted, settings), settings)
 
 
 def masked_average(
-    lenders: Sequence[Lender], wanted: Array, label_set: LabelSet, settings: Settings
+    lenders: Sequence[Lender], wanted: Array, settings: Settings
 ) -> dict[str, Array]:
     """The past for a domain that has the `wanted` classes. It is empty if all are held back."""
     rows = np.array([sum(lender.counts) for lender in lenders])
@@ -34,9 +39,18 @@ def masked_average(
     weights, noise = choose_mask(_weights(lenders, wanted, settings), rows, public, settings)
     if not weights.any():
         return {}
-    merged = _weighted(lenders, weights, label_set, settings)
-    secrets = [lender.contribution for lender in lenders]
+    merged = _weighted(lenders, weights, settings)
+    secrets = [lender.contribution["filters"] for lender in lenders]
     return with_noise(merged, noise, secrets) if noise else merged
+
+
+def moved_base(
+    base: Tensors, lenders: Sequence[Lender], wanted: Array, settings: Settings, masked: bool = True
+) -> dict[str, Array]:
+    """A trained `base`, plus the clients' mean change to it. It is empty if none lends."""
+    if not (clients := [lender for lender in lenders if not lender.public]):
+        return {}
+    return average(clients, wanted, settings)
 
 
 def _weights(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> Array:
@@ -46,20 +60,18 @@ def _weights(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> Ar
     return weights
 
 
-def _weighted(
-    lenders: Sequence[Lender], weights: Array, label_set: LabelSet, settings: Settings
-) -> dict[str, Array]:
+def _weighted(lenders: Sequence[Lender], weights: Array, settings: Settings) -> dict[str, Array]:
     has = np.array([lender.counts for lender in lenders]) > 0
     contributions = [lender.contribution for lender in lenders]
     merged = {name: mean(contributions, name, weights) for name in (*BODY, *HEAD)}
     for row in np.flatnonzero(has.any(axis=0)):
         for name in HEAD:
             merged[name][row] = mean(contributions, name, weights * has[:, row])[row]
-    if NEUTRAL in label_set and has[:, neutral := label_set.index(NEUTRAL)].any():
+    if has[:, _NEUTRAL].any():
         # The neutral class grows timid with averaging, and with filters that never saw it.
         shares = weights / weights.sum()
-        mixing, unaware = 1 - (shares**2).sum(), shares[~has[:, neutral]].sum()
-        merged["head_bias"][neutral] += settings.neutral_lift * (mixing + unaware)
+        mixing, unaware = 1 - (shares**2).sum(), shares[~has[:, _NEUTRAL]].sum()
+        merged["head_bias"][_NEUTRAL] += settings.neutral_lift * (mixing + unaware)
     return merged
 
 

@@ -43,14 +43,14 @@ def bareness(company: Array, rows: Array, settings: Settings) -> Array:
     return bare
 
 
-def with_noise(network: Tensors, noise: float, secrets: Iterable[Tensors]) -> dict[str, Array]:
+def with_noise(network: Tensors, noise: float, secrets: Iterable[Array]) -> dict[str, Array]:
     """Each array gets `noise` times its own size. Only who holds the `secrets` can take it off.
 
     The seed is the lenders' contributions and nothing else, so removal stays exact.
     """
     digest = hashlib.sha256()
     for secret in secrets:
-        digest.update(secret["filters" if "filters" in secret else "topic"].tobytes())
+        digest.update(secret.tobytes())
     random = np.random.default_rng(int.from_bytes(digest.digest()))
     return {
         name: array + noise * float(array.std()) * random.standard_normal(array.shape, np.float32)

@@ -1,38 +1,17 @@
 """L2PG's learning step (Algorithm 1) in NumPy: Adam, dropout and the parameter gates."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.learning.cnn.gradients import Objective, Texts, add_gradients
+from l2pg.learning.settings import Gating, Schedule
 from l2pg.models.cnn import BODY, FILTERS, HEAD
 from l2pg.parallel import single_threaded_blas
 from l2pg.progress import track
 
-BATCH_ROWS = 50
 _BATCH_TOKENS = 50_000  # Very long texts make batches smaller, to bound memory.
-
-
-class Gating(NamedTuple):
-    """A larger `bias` starts the gates more open. `rate` is their own learning rate."""
-
-    bias: float
-    rate: float
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """About so many steps, in whole epochs, with the rate falling to zero in a straight line."""
-
-    steps: float
-    rate: float
-    gating: Gating | None = None
-
-    def epochs(self, rows: int) -> int:
-        return max(round(self.steps / math.ceil(rows / BATCH_ROWS)), 2)
 
 
 def train(
@@ -51,7 +30,9 @@ def train(
     gating = schedule.gating
     gates = {name: Gates(start[name], gating) for name in BODY} if gating else {}
     tokens = sum(len(texts.features[row]) for row in rows.tolist())
-    batches = min(math.ceil(max(len(rows) / BATCH_ROWS, tokens / _BATCH_TOKENS)), len(rows))
+    batches = min(
+        math.ceil(max(len(rows) / schedule.batch_rows, tokens / _BATCH_TOKENS)), len(rows)
+    )
     # Even batches: a last one of a row or two would take a full, noisy step.
     steps = [
         batch

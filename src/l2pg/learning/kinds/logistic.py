@@ -7,14 +7,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
+from l2pg.learning.calibration import best_sharpness, surprise
+from l2pg.learning.settings import Settings
 from l2pg.models.classifier import softmax
 
 Views: TypeAlias = Mapping[str, Array]
 
-_FOLDS = 4
-_MAX_TRIED = 1000  # Rows enough to choose by.
-_CLEAR = 2.0  # The gain in log-likelihood that a change must bring. Less is often chance.
-_SPREAD = 0.3  # Of the prior over the logarithm of the sharpness.
 _STEPS, _TRIAL_STEPS = 80, 25
 _MEMORY = 8  # Of L-BFGS.
 
@@ -85,7 +83,7 @@ def solve(problem: Problem, recipe: Recipe, steps: int = _STEPS) -> dict[str, Ar
     def loss(free: Array) -> tuple[float, Array]:
         chances = softmax(features @ (free @ mixing) + offset, problem.present)
         errors = (chances * rows - problem.targets).astype(np.float32)
-        value = _surprise(chances, problem.targets) + recipe.penalty / 2 * np.vdot(free, free)
+        value = surprise(chances, problem.targets) + recipe.penalty / 2 * np.vdot(free, free)
         return float(value), features.T @ errors @ mixing.T + recipe.penalty * free
 
     moved = _minimise(loss, np.zeros((features.shape[1], len(mixing)), np.float32), steps) @ mixing
@@ -99,12 +97,15 @@ def solve(problem: Problem, recipe: Recipe, steps: int = _STEPS) -> dict[str, Ar
 
 
 def choose(
-    problem: Problem, recipe: Recipe, rounds: Sequence[Sequence[Mapping[str, object]]]
+    problem: Problem,
+    recipe: Recipe,
+    rounds: Sequence[Sequence[Mapping[str, object]]],
+    settings: Settings,
 ) -> Recipe:
     """In each round, take the change to the recipe that cross-validates clearly better."""
-    labels = problem.targets[:_MAX_TRIED].argmax(axis=1)
+    labels = problem.targets[: settings.tried_rows].argmax(axis=1)
     folds = np.empty(len(labels), int)
-    folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % _FOLDS
+    folds[np.argsort(labels, kind="stable")] = np.arange(len(labels)) % settings.folds
     splits = [
         (problem.take(np.flatnonzero(folds != fold)), problem.take(np.flatnonzero(folds == fold)))
         for fold in np.unique(folds)
@@ -117,26 +118,16 @@ def choose(
         logits = np.vstack(
             [logits_of(solve(kept, tried, _TRIAL_STEPS), held.views) for kept, held in splits]
         )
-        loss, sharpness = min(
-            (
-                _surprise(softmax(logits * np.exp(x), problem.present), targets)
-                + x**2 / (2 * _SPREAD**2),
-                np.exp(x),
-            )
-            for x in np.arange(-0.6, 1.25, 0.1)
-        )
-        return loss, tried._replace(sharpness=float(sharpness))
+        logs = np.arange(-0.6, 1.25, 0.1)
+        loss, sharpness = best_sharpness(logits, targets, problem.present, logs, settings)
+        return loss, tried._replace(sharpness=sharpness)
 
     least, best = judged(recipe)
     for changes in rounds:
         for tried in [recipe._replace(**change) for change in changes]:  # type: ignore[arg-type]
-            if tried != recipe and (found := judged(tried))[0] < least - _CLEAR:
+            if tried != recipe and (found := judged(tried))[0] < least - settings.clear_gain:
                 recipe, (least, best) = tried, found
     return best
-
-
-def _surprise(chances: Array, targets: Array) -> float:
-    return float(-(targets * np.log(np.maximum(chances, 1e-30))).sum(dtype=float))
 
 
 def _mixing(problem: Problem, recipe: Recipe) -> Array:
