@@ -38,8 +38,8 @@ def kept_themes(cases: Cases) -> str:
 
 
 def _cost(result: dict[str, Any] | None) -> str:
-    if not result or "refused" in result:
-        return "refused" if result else "not measured"
+    if not result or "seconds" not in result:
+        return next(iter(result)) if result else "not measured"  # Refused, or failed.
     memory = f", {result['megabytes']:,.0f} MB" if "megabytes" in result else ""
     return f"{figure(result['seconds'])} s{memory}"
 
@@ -116,13 +116,14 @@ def setfit_themes(cases: Cases) -> str:
             name.removeprefix("SetFit, "),
             both(result),
             both(result["a_threshold_for_each_theme"]),
-            f"{result['rate']:g}, {result['steps']} steps" if result["rate"] else "frozen",
-            figure(result["seconds"]),
+            figure(result["seconds"]) + " (frozen)" * (not result["steps"]),
+            both(result["tried"]["2e-05"]),
+            figure(result["tried"]["2e-05"]["seconds"]),
         ]
         for name, result in sorted(cases.items(), key=lambda case: case[0].rsplit(",", 1)[0])
         if name.startswith("SetFit")
     ]
-    header = ["Set, reviews", "Micro / macro-F1", "A threshold a theme", "Rate", "Seconds to learn"]
+    header = ["Reviews", "Chosen", "A threshold a theme", "Seconds", "Default rate", "Seconds"]
     return markdown(header, rows)
 
 

@@ -34,7 +34,7 @@ from l2pg.arrays import Array
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SETS = ("fabsa", "nhs", "hotels", "courses", "food")
-SETFIT_SETS = ("fabsa", "nhs")
+SETFIT_SETS = ("fabsa", "nhs", "hotels")
 STEPS, TRAINING_TOKENS, DEVELOPMENT_ROWS, TOPICS = 120, 64, 600, 16
 RATES = (0, 2e-5, 1e-4)  # A frozen body, SetFit's default, and one that suits few steps.
 THRESHOLDS = np.arange(0.02, 0.9, 0.02)
@@ -121,7 +121,7 @@ def setfit(folder: Path, name: str, count: int) -> dict[str, Any]:
     rows, dev, test = (coded(folder, name, *part) for part in parts)
     tried = {rate: setfit_trial(rows, dev, test, rate) for rate in RATES}
     rate = max(tried, key=lambda each: tried[each]["development_micro_f1"])
-    return {"rate": rate, **tried[rate], "tried": tried}
+    return {**tried[rate], "tried": tried}
 
 
 class Reduced(NamedTuple):
@@ -166,7 +166,9 @@ def bertopic_trials(rows: Coded, unit: str) -> dict[str, float]:
         topics = model.fit_transform(documents, vectors)[0]
         found[f"HDBSCAN {size}"] = score(topics)
         if -1 in topics:
-            topics = model.reduce_outliers(documents, topics, "embeddings", embeddings=vectors)
+            topics = model.reduce_outliers(
+                documents, topics, strategy="embeddings", embeddings=vectors
+            )
         found[f"HDBSCAN {size}, no outliers"] = score(topics)
     return {f"{unit}, {way}": value for way, value in found.items()}
 

@@ -52,7 +52,7 @@ ON_ROWS = {
 WITHOUT_ROWS = {
     "domains": "domains --store STORE",
     "export": f"export {DOMAIN} OUT --store STORE",
-    "refresh": "refresh first --store STORE",
+    "refresh": "refresh first --yes --store STORE",
     "undo": "undo first --store STORE",
     "rename": "rename first earlier --store STORE",
     "forget": "forget earlier --yes --store STORE",
@@ -99,9 +99,8 @@ def cost(command: str, folder: Path) -> dict[str, Any]:
     try:
         return Install.this().run(*words(command, folder))._asdict()
     except RuntimeError as error:
-        if "Traceback" in str(error):
-            raise
-        return {"refused": str(error).strip().splitlines()[-1].replace(str(folder), "")}
+        last = str(error).strip().splitlines()[-1].replace(str(folder), "")
+        return {"refused" if last.startswith("Error: ") else "failed": last}
 
 
 def on_rows(command: str, store: Path, rows: list[Row]) -> dict[str, Any]:
