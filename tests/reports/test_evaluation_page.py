@@ -11,7 +11,7 @@ import pytest
 from browser import MARKUP, chromium_page
 from support import reviews, write_csv
 
-from l2pg.data.labels import SENTIMENT
+from l2pg.data.labels import SENTIMENT, LabelSet
 from l2pg.errors import InputError
 from l2pg.learning.assessment.evaluation import Evaluation, Mistake
 from l2pg.models.metrics import Scores
@@ -75,13 +75,36 @@ def test_the_chart_has_a_point_for_each_tenth_with_rows(tmp_path):
 
 
 def test_many_classes_get_a_list_of_confusions_and_no_matrix(tmp_path):
-    names = tuple("abcdefghijkl")
+    names = LabelSet(tuple("abcdefghijkl"))
     scores = Scores.of(names, np.eye(12)[[1, *range(1, 12)]], np.arange(12))
     found = Evaluation(names, scores, 0, 0, {"default": 12}, [], [Mistake(2, "x", "a", "b", 1.0)])
     write_report(tmp_path / "out.html", found, source="-")
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert '<th scope="row">a</th><td class="words">b</td><td>1</td>' in page
     assert "Confusion matrix" not in page
+
+
+def test_long_names_terms_skipped_rows_and_stages_show_at_any_width(tmp_path):
+    names = tuple(f"{i}_{'long_name_' * 4}{MARKUP}" for i in range(10))
+    label_set = LabelSet(names, unhappy=names[-1:], happy=names[:1])
+    scores = Scores.of(label_set, np.eye(10)[[1, *range(1, 10)]], np.arange(10))
+    mistake = Mistake(2, "x", names[0], names[1], 1.0, f"lid {MARKUP}")
+    stages, skipped = {"default": 7, "accurate": 3}, {"a blank label": 4}
+    found = Evaluation(names, scores, 0, 0, stages, [], [mistake], skipped=skipped)
+    write_report(tmp_path / "out.html", found, source="-")
+    with chromium_page() as (page, _):
+        page.goto((tmp_path / "out.html").as_uri())
+        header = page.locator("header").inner_text()
+        assert "skipped for a blank label: 4" in header
+        assert "default 7; accurate 3" in header
+        assert page.locator(".term").text_content() == mistake.term
+        rows = page.locator("#classes tbody th")
+        assert rows.all_text_contents() == list(label_set.order)
+        assert rows.first.get_attribute("class") == "negative"
+        spilling = "each => each.filter(one => one.scrollWidth > one.clientWidth + 1).length"
+        for width in (1200, 360):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.locator("html, section, th, td").evaluate_all(spilling) == 0
 
 
 def test_only_the_first_mistakes_and_their_beginnings_are_quoted(tmp_path):

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from string import ascii_uppercase
+from typing import Any, NamedTuple
 
 from l2pg.errors import InputError
 from l2pg.files import local_path
@@ -14,7 +15,9 @@ from l2pg.tables.destination import open_destination
 
 MAX_MISTAKES = 25
 MAX_CHARACTERS = 1_000  # Shown of each review.
-_MOST_CLASSES = 10  # With more, a matrix could not be read, and its largest errors are listed.
+_MOST_CLASSES = 11  # With more, a matrix could not be read, and its largest errors are listed.
+_LONG_NAME = 20
+_HEADING_CHARACTERS = 30  # All that a matrix's columns hold on a phone. Longer names get letters.
 
 
 class _Bin(NamedTuple):
@@ -50,9 +53,27 @@ def write_report(
         ],
         mistakes=evaluation.mistakes[:MAX_MISTAKES],
         mistake_count=len(evaluation.mistakes),
+        has_terms=any(mistake.term for mistake in evaluation.mistakes),
+        skipped=evaluation.skipped,
         max_characters=MAX_CHARACTERS,
-        most_classes=_MOST_CLASSES,
-        confusions=Counter((m.label, m.prediction) for m in evaluation.mistakes).most_common(15),
+        confusions=Counter((m.label, m.prediction) for m in evaluation.mistakes).most_common(10),
+        **_class_layout(evaluation),
     )
     with open_destination(destination, source) as stream:
         stream.write(page.encode(errors="replace"))  # A file's name need not be valid Unicode.
+
+
+def _class_layout(evaluation: Evaluation) -> dict[str, Any]:
+    label_set, scores = evaluation.scores.label_set, evaluation.scores.per_class
+    classes = [name for name in label_set.order if name in evaluation.classes]
+    rows = [(name, scores[name]) for name in classes if name in scores]
+    has_matrix = len(classes) <= _MOST_CLASSES
+    lettered = has_matrix and sum(map(len, classes)) > _HEADING_CHARACTERS
+    return {
+        "label_set": label_set,
+        "classes": classes,
+        "class_rows": rows if has_matrix else sorted(rows, key=lambda row: row[1]["f1"]),
+        "has_matrix": has_matrix,
+        "letters": dict(zip(classes, ascii_uppercase, strict=False)) if lettered else {},
+        "long_names": max(map(len, classes)) > _LONG_NAME,
+    }
