@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from support import files
 
-from l2pg.encoders import PRESETS, SCRATCH, download_megabytes
+from l2pg.encoders import BUNDLED, PRESETS, SCRATCH, download_megabytes
 from l2pg.encoders.cache import encoder_folder
 
 COMMIT = "c" * 40
@@ -93,9 +93,9 @@ def test_a_model_too_large_is_refused_before_its_weights_are_fetched(python, hub
 def test_only_what_is_not_here_counts_as_a_download(tmp_path, monkeypatch):
     monkeypatch.setenv("L2PG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    default, accurate = PRESETS["default"], PRESETS["accurate"]
+    default, accurate = PRESETS["e5"], PRESETS["accurate"]
     assert [download_megabytes(spec) > 0 for spec in PRESETS.values()] == [
-        spec != SCRATCH for spec in PRESETS.values()
+        spec not in (BUNDLED, SCRATCH) for spec in PRESETS.values()
     ]
     encoder_folder(default).mkdir(parents=True)
     snapshot = tmp_path / "hub/models--google--flan-t5-base/snapshots" / accurate.revision

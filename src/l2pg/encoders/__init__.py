@@ -9,8 +9,8 @@ from l2pg.arrays import Array
 from l2pg.encoders.bundled import bundled_cnn
 from l2pg.encoders.cache import RECIPE
 from l2pg.encoders.download import download_megabytes, resolve
-from l2pg.encoders.encoder import Encoder
-from l2pg.encoders.runtime import BATCH_TOKENS, check_device
+from l2pg.encoders.encoder import BATCH_TOKENS, Encoder
+from l2pg.encoders.runtime import check_device
 from l2pg.encoders.spec import (
     BAG_OF_WORDS,
     BUNDLED,

@@ -1,6 +1,7 @@
 """Run many texts through an encoder, in batches of windows that are equally long.
 
-Padding would change a window's last bits with its neighbours. Equal lengths need none.
+Padding would change a window's last bits with its neighbours. Equal lengths need none. Only a GPU
+pads, since small batches would leave it idle.
 """
 
 from collections import defaultdict
@@ -11,8 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.encoders.encoder import Encoder, Located
-from l2pg.encoders.runtime import BATCH_TOKENS
+from l2pg.encoders.encoder import BATCH_TOKENS, PADDED_BATCH_TOKENS, Encoder, Located, Windows
 from l2pg.parallel import map_threads, single_threaded_blas
 
 T = TypeVar("T")
@@ -73,9 +73,12 @@ def run_windows(
     encoder: Encoder, windows: Sequence[Array], read: Read[R], threads: int | None = None
 ) -> list[R]:
     def run(batch: list[int]) -> Sequence[R]:
-        return read(list(encoder.run(np.stack([windows[position] for position in batch]))), batch)
+        ids = [windows[position] for position in batch]
+        features = zip(encoder.run(ids), ids, strict=True)
+        return read([padded[: len(window)] for padded, window in features], batch)
 
-    batches, results = list(_batches(windows)), dict[int, R]()
+    batches = list((_padded_batches if encoder.padded else _batches)(windows))
+    results: dict[int, R] = {}
     for batch, found in zip(batches, map_threads(run, batches, threads), strict=True):
         results.update(zip(batch, found, strict=True))
     return [results[position] for position in range(len(windows))]
@@ -151,6 +154,15 @@ def _batches(windows: Sequence[Array]) -> Iterator[list[int]]:
         yield from (positions[start : start + size] for start in range(0, len(positions), size))
 
 
+def _padded_batches(windows: Sequence[Array]) -> Iterator[list[int]]:
+    """Of similar lengths, so that little is padding."""
+    order, start = sorted(range(len(windows)), key=lambda position: -len(windows[position])), 0
+    while start < len(order):
+        size = max(PADDED_BATCH_TOKENS // len(windows[order[start]]), 1)
+        yield order[start : start + size]
+        start += size
+
+
 class TokenIds(Encoder):
     """An encoder's tokenizer alone: its features are the ids themselves."""
 
@@ -160,8 +172,8 @@ class TokenIds(Encoder):
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
         return self._encoder.windows(texts)
 
-    def run(self, ids: Array) -> Array:
-        return ids
+    def run(self, ids: Windows) -> Array:
+        return np.asarray(ids)
 
     def locate(self, texts: Sequence[str]) -> list[Located]:
         return self._encoder.locate(texts)

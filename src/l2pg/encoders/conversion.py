@@ -50,6 +50,7 @@ def convert(spec: EncoderSpec, target: Path) -> None:
     (target / "tokenizer.json").write_bytes(tokenizer.to_str().encode())
     facts = {
         "dimensions": shape.dimensions,
+        "half": shape.family != "t5",  # Its activations overflow half precision.
         "positions": shape.positions,
         "precision": precision,
         "unknown": unknown,

@@ -11,7 +11,7 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.encoders.bundled import tensor
 from l2pg.encoders.cache import make_once, verified
-from l2pg.encoders.encoder import Encoder, Located
+from l2pg.encoders.encoder import Encoder, Located, Windows
 from l2pg.encoders.runtime import Runtime
 from l2pg.encoders.spec import EncoderSpec
 from l2pg.encoders.windows import WindowReader
@@ -22,10 +22,11 @@ class FrozenEncoder(Encoder):
 
     def __init__(self, spec: EncoderSpec, device: str = "cpu") -> None:
         self._folder = make_once(spec, _convert)
-        self._device = device
+        self._device, self.padded = device, device == "cuda"
         facts = json.loads(verified(self._folder / "encoder.json").read_bytes())
         self.dimensions = facts["dimensions"]
         self._precision: str = facts["precision"]
+        self._half: bool = facts.get("half", False)
         self._reader = WindowReader(
             verified(self._folder / "tokenizer.json"),
             spec.prefix,
@@ -43,13 +44,15 @@ class FrozenEncoder(Encoder):
     def locate(self, texts: Sequence[str]) -> list[Located]:
         return self._reader.locate(texts)
 
-    def run(self, ids: Array) -> Array:
-        """Ids of shape (n, length) to float32 vectors of shape (n, length, dimensions)."""
+    def run(self, ids: Windows) -> Array:
+        """Float32 vectors, of shape (windows, length, dimensions)."""
         with self._loading:
             if os.getpid() not in self._runtimes:
                 for name in ("model.bin", "config.json", "vocabulary.json"):
                     verified(self._folder / name)
-                self._runtimes[os.getpid()] = Runtime(self._folder, self._precision, self._device)
+                self._runtimes[os.getpid()] = Runtime(
+                    self._folder, self._precision, self._device, self._half
+                )
         return self._runtimes[os.getpid()](ids)
 
     def embeddings(self) -> Array:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16.
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -67,6 +66,8 @@ class Checkpoint:
                 size not in (None, actual) for size, actual in zip(shape, found, strict=True)
             ):
                 raise ValueError(f"the shape of {name} does not fit its config.json")
+            if tensor.get_dtype() == "BF16":
+                import ml_dtypes  # noqa: F401  It teaches NumPy that type, but loads slowly.
             values = np.asarray(tensor[rows], np.float32)
         if f"{name}_scale" in self:  # Whole numbers, with a factor for each row.
             values *= self.read(f"{name}_scale", found[0], 1, rows=rows)

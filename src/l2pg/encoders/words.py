@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from l2pg.arrays import Array, Span
-from l2pg.encoders.encoder import Encoder, Located
+from l2pg.encoders.encoder import Encoder, Located, Windows
 from l2pg.encoders.spec import MAX_TOKENS
 
 Word = tuple[str, Span]
@@ -36,8 +36,8 @@ class WordEncoder(Encoder):
     def windows(self, texts: Sequence[str]) -> list[list[Array]]:
         return [_windows(self._read(text)) for text in texts]
 
-    def run(self, ids: Array) -> Array:
-        return ids
+    def run(self, ids: Windows) -> Array:
+        return np.asarray(ids)
 
     def locate(self, texts: Sequence[str]) -> list[Located]:
         return [
