@@ -47,7 +47,9 @@ class WindowReader:
         ]
 
     def locate(self, texts: Sequence[str]) -> list[Located]:
-        lead, tail = (np.outer(ids, np.int32([1, 0, 0])) for ids in (self._lead, self._tail))
+        lead, tail = (
+            np.outer(ids, np.array([1, 0, 0], np.int32)) for ids in (self._lead, self._tail)
+        )
         found = []
         for body in self._bodies(texts, self._tokens):
             windows = [np.concatenate([lead, part, tail]) for part in self._split(body)]
@@ -96,7 +98,8 @@ class WindowReader:
         for piece, encoding in zip(pieces, encodings, strict=True):
             ids, spans = encoding.ids, encoding.offsets
             if self._unknown in ids:
-                ids, spans = zip(*self._spelled(piece, ids, spans), strict=True)
+                spelled = list(self._spelled(piece, ids, spans))
+                ids, spans = [token for token, _ in spelled], [span for _, span in spelled]
             tokens = np.empty((len(ids), 3), np.int32)
             tokens[:, 0] = ids
             places = np.fromiter(chain.from_iterable(spans), np.int32, 2 * len(ids)).reshape(-1, 2)

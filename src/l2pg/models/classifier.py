@@ -71,7 +71,7 @@ class Classifier:
         return np.array([name in self.classes for name in self.label_set])
 
     def read(
-        self, features: Sequence[Array | None], topics: Array | None = None
+        self, features: Sequence[Array | None], topics: Sequence[Array | None] | None = None
     ) -> list[list[Reading]]:
         """Read encoded texts. One that is None has no readings. A linear head needs `topics`."""
         found = iter(read_encoded(self.model, [text for text in features if text is not None]))
@@ -79,7 +79,7 @@ class Classifier:
         if topics is None or not self.model.topical:
             return texts
         return [
-            text and [*text, topic_reading(topic, 1)]
+            [*text, topic_reading(topic, 1)] if text and topic is not None else []
             for text, topic in zip(texts, topics, strict=True)
         ]
 

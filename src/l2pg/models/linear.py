@@ -14,7 +14,7 @@ from typing import ClassVar
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
-from l2pg.models.classifier import NOWHERE, Parts, Reading, topic_reading, total_of
+from l2pg.models.classifier import NOWHERE, Parts, Reading, total_of
 from l2pg.models.cnn import CNN
 from l2pg.models.topics import unit
 
@@ -40,9 +40,6 @@ class LinearHead:
             self._pooled(found[i] if found else None, window, parts[i] if parts else {}, explain)
             for i, window in enumerate(windows)
         ]
-
-    def read_topics(self, windows: Sequence[Array]) -> list[Reading]:
-        return [topic_reading(window.sum(axis=0), len(window)) for window in windows]
 
     def scores(self, texts: Sequence[Sequence[Reading]]) -> Array:
         """Text by text, since a matrix product's last bits could depend on the other rows."""

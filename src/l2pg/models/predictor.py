@@ -200,7 +200,7 @@ class Predictor:
         declined = np.fromiter(map(is_non_answer, texts), bool, len(texts))
         rows, foreign = np.flatnonzero(~declined), np.zeros(len(texts), bool)
         encoders = [stage.encoder for stage in cascade.stages]
-        foreign[rows] = mark_foreign(encoders, [texts[row] for row in rows], any_language)
+        foreign[rows] = mark_foreign(encoders, [texts[row] for row in rows.tolist()], any_language)
 
         def score(stage: Stage, chosen: Array) -> Array:
             return stage.classifier.probabilities(passes.read(stage, rows[chosen].tolist()))
