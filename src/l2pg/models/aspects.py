@@ -1,21 +1,16 @@
-"""Named aspects, with no labels: which clauses of a text speak of each, and what they say."""
+"""Names and hints, as users give them."""
 
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from l2pg.data.cells import encodable
-from l2pg.data.rows import as_texts
-from l2pg.encoders.batching import Runner
+from l2pg.data.cells import encodable, fold
 from l2pg.errors import InputError, option
-from l2pg.models.cascade import Effort
-from l2pg.models.matching import matcher
-from l2pg.models.mentions import Match, find_opinions
-from l2pg.models.predictions import Mention
-from l2pg.models.predictor import Predictor
 
-MAX_ASPECTS = 30
+MAX_ASPECTS = 30  # In one call.
+MAX_KEPT = 200  # The themes of one domain.
 MAX_HINTS = 20  # For each aspect.
-MAX_NAME = 60  # Characters in a name or a hint.
+MAX_NAME = 80  # Characters in a name or a hint.
 
 
 @dataclass(frozen=True)
@@ -26,78 +21,61 @@ class Aspect:
     hints: tuple[str, ...] = ()
 
 
-def parse_aspects(given: str | Iterable[str]) -> tuple[Aspect, ...]:
-    """Read a list of aspects. In a single string, commas part them.
+def parse_aspects(
+    given: str | Iterable[str | Aspect], most: int = MAX_ASPECTS, parameter: str = "aspects"
+) -> tuple[Aspect, ...]:
+    """Read a list of aspects, which came as that `parameter`. In one string, commas part them.
 
     >>> parse_aspects("food, price:cost|value")
     (Aspect(name='food', hints=()), Aspect(name='price', hints=('cost', 'value')))
     """
     entries = given.split(",") if isinstance(given, str) else list(given)
-    if not 0 < len(entries) <= MAX_ASPECTS:
-        raise _refusal(f"Give 1 to {MAX_ASPECTS} aspects, not {len(entries):,}.")
+    noun = "aspect" if parameter == "aspects" else "theme"
     aspects: dict[str, Aspect] = {}
-    for aspect in map(_parse_aspect, entries):
-        if aspects.setdefault(aspect.name.casefold(), aspect) is not aspect:
-            raise _refusal(f"The aspect '{aspect.name}' is given twice.")
+    try:
+        if not 0 < len(entries) <= most:
+            raise InputError(f"Give 1 to {most} {noun}s, not {len(entries):,}.")
+        for entry in entries:
+            aspect = _checked(_parse(entry, noun), noun)
+            if aspects.setdefault(fold(aspect.name), aspect) is not aspect:
+                raise InputError(f"The {noun} '{aspect.name}' is given twice.")
+    except InputError as error:
+        example = option(parameter, "food,price:cost|value")
+        raise InputError(f"{error} Write them as in {example}.") from None
     return tuple(aspects.values())
 
 
-def _parse_aspect(entry: object) -> Aspect:
+def theme_name(name: str) -> str:
+    """A name that a user typed, made clean."""
+    return _checked(Aspect(name), "theme").name
+
+
+def _parse(entry: object, noun: str) -> Aspect:
+    if isinstance(entry, Aspect):
+        return entry
     if not isinstance(entry, str):
-        raise _refusal(f"An aspect is a string, not {type(entry).__name__}.")
-    name, colon, hints = encodable(entry).partition(":")
-    name, *words = (" ".join(word.split()) for word in [name, *hints.split("|") * bool(colon)])
-    if (longest := max(map(len, [name, *words]))) > MAX_NAME:
-        raise _refusal(
-            f"An aspect or hint has {longest:,} characters, and the limit is {MAX_NAME}."
-        )
-    if not any(map(str.isalnum, name)):
-        raise _refusal("An aspect has no name.")
+        raise InputError(f"Each {noun} is a string, not {type(entry).__name__}.")
+    name, colon, hints = entry.partition(":")
     if "|" in name:
-        raise _refusal(f"The aspect '{name}' needs a name and a colon before its hints.")
-    if not all(any(map(str.isalnum, word)) for word in words):
-        raise _refusal(f"The aspect '{name}' has a blank hint.")
-    if len(words) > MAX_HINTS:
-        raise _refusal(
-            f"The aspect '{name}' has {len(words):,} hints, and the limit is {MAX_HINTS}."
-        )
-    return Aspect(name, tuple(words))
+        raise InputError(f"The {noun} '{name.strip()}' needs a name and a colon before its hints.")
+    return Aspect(name, tuple(hints.split("|")) if colon else ())
 
 
-def _refusal(cause: str) -> InputError:
-    return InputError(f"{cause} Write them as in {option('aspects', 'food,price:cost|value')}.")
-
-
-def find_aspects(
-    predictor: Predictor,
-    texts: Iterable[object],
-    aspects: Sequence[Aspect],
-    *,
-    effort: Effort = "normal",
-    any_language: bool = False,
-    threads: int | None = None,
-    runner: Runner | None = None,
-) -> list[dict[str, Mention]]:
-    """For each text, what it says of each aspect that it mentions, by the aspect's name.
-
-    The result depends on that text and that aspect alone. A text that `predict` would not read
-    mentions nothing.
-    """
-    strings = as_texts(texts)
-    distinct = list(dict.fromkeys(strings))
-    found: dict[str, dict[str, Mention]] = {text: {} for text in distinct}
-    match = match_aspects(aspects, predictor.device, threads, runner)
-    opinions = find_opinions(predictor, distinct, match, effort, any_language, threads, runner)
-    for each in sorted(opinions, key=lambda opinion: opinion.subject):
-        text, start, end = distinct[each.position], each.start, each.end
-        mention = Mention(each.label, each.confidence, text[start:end], start, end)
-        found[text][aspects[each.subject].name] = mention
-    return [dict(found[text]) for text in strings]
-
-
-def match_aspects(
-    aspects: Sequence[Aspect], device: str, threads: int | None = None, runner: Runner | None = None
-) -> Match:
-    """Tells which of the aspects each clause speaks of."""
-    words = tuple((aspect.name, *aspect.hints) for aspect in aspects)
-    return lambda texts, spec: matcher(words, spec, device).strengths(texts, threads, runner)
+def _checked(aspect: Aspect, noun: str) -> Aspect:
+    name, *hints = words = [
+        " ".join(unicodedata.normalize("NFC", encodable(each)).split())
+        for each in (aspect.name, *aspect.hints)
+    ]
+    if (longest := max(map(len, words))) > MAX_NAME:
+        cause = f"A name or hint has {longest:,} characters, and the limit is {MAX_NAME}"
+    elif any(unicodedata.category(char) == "Cc" for char in "".join(words)):
+        cause = "A name or hint has a control character"
+    elif not any(map(str.isalnum, name)):
+        cause = f"One {noun} has no name"
+    elif not all(any(map(str.isalnum, hint)) for hint in hints):
+        cause = f"The {noun} '{name}' has a blank hint"
+    elif len(hints) > MAX_HINTS:
+        cause = f"The {noun} '{name}' has {len(hints):,} hints, and the limit is {MAX_HINTS}"
+    else:
+        return Aspect(name, tuple(hints))
+    raise InputError(f"{cause}.")

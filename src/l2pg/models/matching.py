@@ -1,68 +1,113 @@
-"""Tell by meaning which of some named subjects a clause speaks of."""
+"""Rules from names and hints alone."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.encoders import EncoderSpec, load_encoder
-from l2pg.encoders.batching import Runner, read_texts, run_windows, split_texts
-from l2pg.models.glossary import usual_hints
+from l2pg.encoders import EncoderSpec
+from l2pg.models.aspects import Aspect
+from l2pg.models.background import centre_of
+from l2pg.models.cues import Cue, stem, words_in
+from l2pg.models.themes import CENTRE, Rule, Themes
 from l2pg.models.topics import embed, unit
+from l2pg.models.wording import words_of
 from l2pg.parallel import single_threaded_blas
 
-# The least likeness to a subject's name alone, and to its name and hints together.
-_NAME, _HINTS = 0.35, 0.385
-_SAID = 0.05  # The least strength of a clause that holds the very word.
-_NOTHING = ("thing", "it", "product", "one", "item")  # What all nouns share is taken out of each.
+SCALE = 9.0  # Logits for each unit of cosine.
+_WORDS = 2.0  # The weight of a name's single words, beside one for the whole name.
+_RIDGE = 0.3  # The less, the more a rule discounts what its name shares with the others.
+# In cosines:
+_LEAST = 0.377  # what a match needs,
+_DISTINCT = 0.2  # less this much for a name that is like no other,
+_WORD = 0.2  # what all the words of a name are worth, one by one,
+_NAME = 0.2  # what it adds that a clause holds them all,
+_HINT = 0.5  # and what a hint is worth.
+_JOINING = words_of("a about an and at by during for from in of on or s the to with")
 
 
-class Matcher:
-    """Each subject is its name and then its hints."""
-
-    def __init__(self, subjects: Sequence[Sequence[str]], spec: EncoderSpec, device: str) -> None:
-        def meanings(words: Sequence[str]) -> Array:
-            bare = embed(words, spec, device)
-            return unit(bare + embed([f"the {word}" for word in words], spec, device))
-
-        nothing = unit(meanings(_NOTHING).sum(axis=0))
-        self._encoder = load_encoder(spec, device)
-        self._literals = list(map(_literal, subjects))
-        self._vectors = []
-        for words in subjects:
-            vectors = meanings([*words, *usual_hints(words[0])])
-            vectors = unit(vectors - np.outer((vectors * nothing).sum(axis=1), nothing))
-            self._vectors.append(np.vstack([vectors, unit(vectors.sum(axis=0))]))
-
-    def strengths(self, texts: Sequence[str], threads: int | None, runner: Runner | None) -> Array:
-        """A row for each clause and a column for each subject: above zero where it speaks of it."""
-        windows = split_texts(self._encoder, texts, threads)
-        runner = runner or partial(run_windows, threads=threads)
-        with single_threaded_blas():
-            found = read_texts(self._encoder, windows, self._read, runner)
-        meant = np.array([np.max(each, axis=0) for each in found])
-        said = [[bool(literal.search(text)) for literal in self._literals] for text in texts]
-        strengths: Array = np.where(said, np.maximum(meant, _SAID), meant)
-        return strengths
-
-    def _read(self, windows: Sequence[Array]) -> list[list[float]]:
-        """A product for each window and subject, so that neither depends on its neighbours."""
-        rows = (unit(np.vstack([window.sum(axis=0), window])) for window in windows)
-        return [[_strength(each @ vectors.T) for vectors in self._vectors] for each in rows]
+def named_themes(
+    aspects: Sequence[Aspect], space: EncoderSpec, kept: Themes | None = None
+) -> Themes:
+    """The `kept` themes as they are, and then those of the aspects that are new."""
+    if kept is None:
+        return _named(tuple(aspects), space)
+    if not (new := [aspect for aspect in aspects if not kept.spelled(aspect.name)]):
+        return kept
+    rivals = [Aspect(rule.name, rule.hints) for rule in kept.rules if not rule.dropped]
+    frame = [*new, *rivals]
+    cues = _cues(frame)
+    with single_threaded_blas():
+        weights = _weights(frame, kept.space, kept.weights[CENTRE])
+    rules = [
+        Rule(aspect.name, aspect.name, aspect.hints, cues=own)
+        for aspect, own in zip(new, cues, strict=False)
+    ]
+    return kept.extended(rules, weights[: len(new)])
 
 
-matcher = lru_cache(maxsize=16)(Matcher)
+def no_themes(space: EncoderSpec) -> Themes:
+    return Themes.empty(space, centre_of(space))
 
 
-def _strength(cosines: Array) -> float:
-    """Rows are the whole clause and then its tokens. Columns are the words and then their mean."""
-    likeness = ((cosines[0] + cosines[1:].max(axis=0)) / 2).tolist()
-    return float(max(likeness[0] - _NAME, (max(likeness[:-1]) + likeness[-1]) / 2 - _HINTS))
+@lru_cache(maxsize=16)
+def _named(aspects: tuple[Aspect, ...], space: EncoderSpec) -> Themes:
+    return named_themes(aspects, space, no_themes(space))
 
 
-def _literal(words: Sequence[str]) -> re.Pattern[str]:
-    """Whole words or their plurals. Some scripts have no spaces, so only Latin letters count."""
-    either = "|".join(map(re.escape, words))
-    return re.compile(rf"(?<![a-zß-ž])(?:{either})s?(?![a-zß-ž])", re.IGNORECASE)
+def _weights(frame: Sequence[Aspect], space: EncoderSpec, centre: Array) -> Array:
+    """The themes compete: each rule is a ridge regression that tells its name from the others."""
+    sharers = _sharers(frame)
+    pieces = list(
+        dict.fromkeys(
+            piece for each in frame for piece in (each.name, *each.hints, *_words(each.name))
+        )
+    )
+    points = dict(zip(pieces, unit(embed(pieces, space) - centre), strict=True))
+
+    def meaning(aspect: Aspect) -> Array:
+        words = sum(points[word] / sharers[stem(word)] ** 0.5 for word in _words(aspect.name))
+        name = unit(points[aspect.name] + _WORDS * unit(np.asarray(words)))
+        hints = sum(points[hint] for hint in aspect.hints)
+        return unit(name + unit(np.asarray(hints))) if aspect.hints else name
+
+    meanings = np.array([meaning(aspect) for aspect in frame])
+    slopes = unit(np.linalg.solve(meanings @ meanings.T + _RIDGE * np.eye(len(frame)), meanings))
+    biases = _DISTINCT * (slopes * meanings).sum(axis=1) - _LEAST
+    return SCALE * np.column_stack([slopes, np.ones(len(frame)), biases])
+
+
+def _cues(frame: Sequence[Aspect]) -> list[tuple[Cue, ...]]:
+    """The themes that share a word share its worth, and one that they all have is worth nothing."""
+    in_names = _sharers(frame)
+    in_hints = Counter(key for each in frame for key in {_key(hint) for hint in each.hints})
+
+    def share(sharers: int) -> float:
+        return 0 if sharers == len(frame) > 1 else 1 / sharers
+
+    def cues(aspect: Aspect) -> tuple[Cue, ...]:
+        words = _words(aspect.name)
+        shares = [share(in_names[stem(word)]) for word in words]
+        found = [
+            *((word, _WORD * part / len(words)) for word, part in zip(words, shares, strict=True)),
+            (" ".join(words), _NAME * any(shares)),
+            *((hint, _HINT * share(in_hints[_key(hint)])) for hint in aspect.hints),
+        ]
+        return tuple((text, round(worth, 4)) for text, worth in found if worth)
+
+    return list(map(cues, frame))
+
+
+def _words(name: str) -> list[str]:
+    words = words_in(name)
+    return [word for word in words if word not in _JOINING] or words or [name]
+
+
+def _key(words: str) -> frozenset[str]:
+    return frozenset(map(stem, _words(words)))
+
+
+def _sharers(frame: Sequence[Aspect]) -> Counter[str]:
+    return Counter(word for aspect in frame for word in _key(aspect.name))

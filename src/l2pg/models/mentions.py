@@ -1,31 +1,26 @@
-"""What texts say of some subjects: find their clauses, and judge them with a domain's cascade."""
+"""What texts say of their themes: the clauses that match, and the class that they vote for."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from l2pg.arrays import Array, Span
 from l2pg.data.labels import NEUTRAL, LabelSet
-from l2pg.encoders import MAX_TOKENS, EncoderSpec, load_encoder, topic_encoder
-from l2pg.encoders.batching import Runner, chunks_of
-from l2pg.models.cascade import Effort, check_effort
-from l2pg.models.clauses import clauses
-from l2pg.models.predictor import Predictor, mark_foreign
+from l2pg.models.aspects import Aspect
+from l2pg.models.clause_table import ClauseTable, reads
+from l2pg.models.clauses import Clauses
+from l2pg.models.matching import named_themes
+from l2pg.models.predictions import Mention
+from l2pg.models.themes import Themes
 
 _NEUTRAL_VOTE = 0.5  # A clause on its own seems more neutral than it is.
-_SURELY_READ = MAX_TOKENS // 20  # Characters. Spelled out, an emoji takes many tokens.
-
-
-#: From clauses, and the topic encoder for their language, to a row of strengths for each, with a
-#: column for each subject. A clause speaks of the subjects whose strength is above zero.
-Match: TypeAlias = Callable[[Sequence[str], EncoderSpec], Array]
 
 
 class Opinion(NamedTuple):
-    """What the text at `position` says of a subject, and the clause that says it most plainly."""
+    """What the text at `position` says of the theme `subject`, and the clause that says it best.
+
+    `strength` is that clause's logit for the theme.
+    """
 
     position: int
     subject: int
@@ -36,111 +31,59 @@ class Opinion(NamedTuple):
     strength: float
 
 
-@dataclass(frozen=True, eq=False)
-class Judge:
-    """The stages that read one kind of language. A clause is too short to tell its own."""
-
-    predictor: Predictor
-    effort: Effort
-
-    @property
-    def topics(self) -> EncoderSpec:
-        """The encoder that tells what these texts are about."""
-        encoders = [stage.encoder for stage in self.predictor.cascade.stages]
-        return topic_encoder(max(encoders, key=lambda encoder: encoder.english_only))
-
-    def probabilities(
-        self, pieces: Sequence[str], threads: int | None = None, runner: Runner | None = None
-    ) -> list[Array]:
-        """Each clause's, over the label set."""
-        results = self.predictor.score(
-            pieces, effort=self.effort, any_language=True, threads=threads, runner=runner
-        )
-        return [scored.probabilities for scored in results]
+def find_mentions(
+    themes: Themes, texts: Sequence[str], clauses: Sequence[Clauses | None], label_set: LabelSet
+) -> list[dict[str, Mention]]:
+    """For each text, what it says of each theme that it mentions, by the theme's name."""
+    names, found = themes.names, list[dict[str, Mention]]({} for _ in texts)
+    for position, subject, start, end, label, confidence, _ in opinions_of(
+        themes, texts, clauses, label_set
+    ):
+        clause = texts[position][start:end]
+        found[position][names[subject]] = Mention(label, confidence, clause, start, end)
+    return found
 
 
-class _Vote(NamedTuple):
-    clause: str
-    span: Span
-    strength: float
+def opinions_of(
+    themes: Themes, texts: Sequence[str], clauses: Sequence[Clauses | None], label_set: LabelSet
+) -> list[Opinion]:
+    """In the order of the texts. Those that the themes' encoder cannot read go by the names."""
+    opinions = find_opinions(themes, ClauseTable.of(texts, clauses, themes.space), label_set)
+    unread = [each if each and not reads(themes.space, each.space) else None for each in clauses]
+    if themes.names and (space := next((each.space for each in unread if each), None)):
+        named = named_themes([_aspect(themes, name) for name in themes.names], space)
+        opinions += find_opinions(named, ClauseTable.of(texts, unread, space), label_set)
+    return sorted(opinions)
 
 
-def find_opinions(
-    predictor: Predictor,
-    texts: Sequence[str],
-    match: Match,
-    effort: Effort,
-    any_language: bool,
-    threads: int | None = None,
-    runner: Runner | None = None,
-) -> Iterator[Opinion]:
-    """One opinion for each clean text and subject that it speaks of, some thousands at a time."""
-    check_effort(effort)
-    label_set = predictor.cascade.label_set
-    for chunk in chunks_of(texts):
-        judges = judges_of(predictor, texts[chunk], effort, any_language)
-        for judge in filter(None, dict.fromkeys(judges)):
-            read = {row: texts[row] for row, by in enumerate(judges, chunk.start) if by is judge}
-            votes = _votes(read, match, judge.topics)
-            pieces = list(dict.fromkeys(vote.clause for each in votes.values() for vote in each))
-            chances = dict(zip(pieces, judge.probabilities(pieces, threads, runner), strict=True))
-            for (position, subject), each in votes.items():
-                yield _opinion(position, subject, each, chances, label_set)
+def find_opinions(themes: Themes, table: ClauseTable, label_set: LabelSet) -> list[Opinion]:
+    """One for each text and theme that it speaks of. The plainer a clause, the more it counts."""
+    strengths = themes.strengths(table)
+    rows, subjects = np.nonzero(strengths > 0)
+    if not len(rows):
+        return []
+    pairs = table.owners[rows] * strengths.shape[1] + subjects
+    order = np.argsort(pairs, kind="stable")
+    rows, subjects = rows[order], subjects[order]
+    _, firsts, groups = np.unique(pairs[order], return_index=True, return_inverse=True)
 
-
-def _votes(
-    texts: Mapping[int, str], match: Match, topics: EncoderSpec
-) -> dict[tuple[int, int], list[_Vote]]:
-    """By position and subject, the clauses that speak of it."""
-    places = [(position, span) for position, text in texts.items() for span in clauses(text)]
-    pieces = [texts[position][start:end] for position, (start, end) in places]
-    votes = defaultdict(list)
-    for chunk in chunks_of(pieces):
-        strengths = match(pieces[chunk], topics)
-        for row, subject in np.argwhere(strengths > 0).tolist():
-            (position, span), clause = places[chunk.start + row], pieces[chunk.start + row]
-            votes[position, subject].append(_Vote(clause, span, float(strengths[row, subject])))
-    return votes
-
-
-def _opinion(
-    position: int,
-    subject: int,
-    votes: Sequence[_Vote],
-    chances: Mapping[str, Array],
-    label_set: LabelSet,
-) -> Opinion:
-    """The plainest clause counts most. The one that did most for the winning class is given."""
-    weights = np.array([vote.strength * chances[vote.clause] for vote in votes])
+    votes = strengths[rows, subjects, None] * table.probabilities[rows].astype(float)
     if NEUTRAL in label_set:
-        weights[:, label_set.index(NEUTRAL)] *= _NEUTRAL_VOTE
-    totals = weights.sum(axis=0)
-    winner = int(totals.argmax())
-    _, (start, end), strength = votes[int(weights[:, winner].argmax())]
-    confidence = float(totals[winner] / totals.sum())
-    return Opinion(position, subject, start, end, label_set[winner], confidence, strength)
+        votes[:, label_set.index(NEUTRAL)] *= _NEUTRAL_VOTE
+    totals = np.add.reduceat(votes, firsts)
+    winners = totals.argmax(axis=1)
+    best = np.lexsort((-votes[np.arange(len(rows)), winners[groups]], groups))[firsts]
+    rows, subjects = rows[best], subjects[best]
+    columns = (
+        table.owners[rows].tolist(),
+        subjects.tolist(),
+        *table.spans[rows].T.tolist(),
+        [label_set[winner] for winner in winners],
+        (totals.max(axis=1) / totals.sum(axis=1)).tolist(),
+        strengths[rows, subjects].tolist(),
+    )
+    return list(map(Opinion._make, zip(*columns, strict=True)))
 
 
-def judges_of(
-    predictor: Predictor, texts: Sequence[str], effort: Effort, any_language: bool
-) -> list[Judge | None]:
-    """Who judges each text's clauses: nobody, if it is blank or `predict` would not read it."""
-    cascade = predictor.cascade
-    judges: dict[bool, Judge] = {}
-    for kind in (False, True):
-        if stages := tuple(cascade.stages[i] for i in cascade.route(kind, effort)):
-            judges[kind] = Judge(
-                replace(predictor, cascade=replace(cascade, stages=stages)), effort
-            )
-    foreign = mark_foreign([stage.encoder for stage in cascade.stages], texts, any_language)
-    return [
-        judge if text and (judge := judges.get(kind)) and _fits(text, judge.predictor) else None
-        for text, kind in zip(texts, foreign.tolist(), strict=True)
-    ]
-
-
-def _fits(text: str, predictor: Predictor) -> bool:
-    if len(text) <= _SURELY_READ:
-        return True
-    encoder = load_encoder(predictor.cascade.stages[0].encoder, predictor.device)
-    return bool(encoder.windows([text])[0])
+def _aspect(themes: Themes, name: str) -> Aspect:
+    return Aspect(name, tuple(hint for rule in themes.rules_of(name) for hint in rule.hints))

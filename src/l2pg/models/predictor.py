@@ -4,9 +4,8 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +13,19 @@ from l2pg.arrays import Array
 from l2pg.data.answers import NO_ANSWER, is_non_answer
 from l2pg.data.language import is_foreign
 from l2pg.data.rows import as_terms, as_texts
-from l2pg.encoders import MAX_TOKENS, RECIPE, EncoderSpec
+from l2pg.encoders import BUNDLED, MAX_TOKENS, RECIPE, EncoderSpec
 from l2pg.encoders.batching import Runner, chunks_of, run_windows
 from l2pg.errors import InputError, option
+from l2pg.models.aspects import parse_aspects
 from l2pg.models.cascade import UNREAD, Cascade, Effort, Stage, check_effort
 from l2pg.models.classifier import Reading
 from l2pg.models.clauses import Clauses
 from l2pg.models.explanation import deciding_phrases
+from l2pg.models.matching import named_themes
+from l2pg.models.mentions import find_mentions
 from l2pg.models.passes import Passes
-from l2pg.models.predictions import Layout, Prediction, Predictions
+from l2pg.models.predictions import Layout, Mention, Prediction, Predictions
+from l2pg.models.themes import Themes
 from l2pg.parallel import single_threaded_blas
 
 NOT_ENGLISH = "not English"
@@ -56,6 +59,7 @@ class Predictor:
 
     cascade: Cascade
     device: str = "cpu"
+    themes: Themes | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -83,11 +87,13 @@ class Predictor:
     ) -> Predictions:
         """One prediction for each text, in order. `threads` defaults to all cores.
 
-        `aspects` names subjects to look for in every text. `terms` gives one for each text, and
-        asks for the sentiment towards it.
+        `aspects` names subjects to look for in every text, in the place of the domain's themes.
+        `terms` gives one for each text, and asks for the sentiment towards it.
         """
         check_effort(effort)
-        named = _aspects().parse_aspects(aspects) if aspects is not None else ()
+        themes = self.themes_for(aspects)
+        if terms is None and aspects is None:
+            self.check_no_terms()
         strings, columns = as_texts(texts), self._columns()
         rows = list(
             zip(
@@ -105,30 +111,30 @@ class Predictor:
             threads,
             runner,
             None if terms is None else about,
-            clauses=bool(named),
+            clauses=bool(themes),
+            space=themes.space if themes and not themes.space.english_only else None,
             explain=explain,
         )
-        found = [
-            self._prediction(text, scored, columns)
-            for text, scored in zip(asked, results, strict=True)
-        ]
-        if named:
-            mentions = _aspects().find_aspects(
-                self,
-                asked,
-                named,
-                effort=effort,
-                any_language=any_language,
-                threads=threads,
-                runner=runner,
-            )
-            found = [
-                replace(each, aspects=said) for each, said in zip(found, mentions, strict=True)
-            ]
+        found = list[Prediction]()
+        for chunk in chunks_of(asked):
+            scored = [next(results) for _ in asked[chunk]]
+            said: Sequence[dict[str, Mention]] = [{} for _ in scored]
+            if themes:
+                clauses = [each.clauses for each in scored]
+                said = find_mentions(themes, asked[chunk], clauses, self.cascade.label_set)
+            for text, each, mentions in zip(asked[chunk], scored, said, strict=True):
+                prediction = self._prediction(text, each, columns)
+                found.append(replace(prediction, aspects=mentions) if mentions else prediction)
         by_row = dict(zip(distinct, found, strict=True))
-        layout = Layout(self.classes, self.rated, explain, tuple(aspect.name for aspect in named))
+        layout = Layout(self.classes, self.rated, explain, themes.names if themes else ())
         index = texts.index if hasattr(texts, "iloc") and hasattr(texts, "index") else None
         return Predictions((by_row.get(row) or Prediction() for row in rows), layout, index)
+
+    def themes_for(self, aspects: str | Iterable[str] | None) -> Themes | None:
+        """Those that `aspects` names, or else the domain's own if it has any."""
+        if aspects is not None:
+            return named_themes(parse_aspects(aspects), BUNDLED)
+        return self.themes if self.themes and self.themes.names else None
 
     def score(
         self,
@@ -191,6 +197,8 @@ class Predictor:
             digest.update(repr(facts).encode())
             for _, array in sorted(classifier.model.weights.items()):
                 digest.update(array.tobytes())
+        if themes := self.themes:
+            digest.update(repr([(n, themes.fingerprint(n)) for n in themes.names]).encode())
         return digest.hexdigest()
 
     def _score(
@@ -252,11 +260,6 @@ class Predictor:
             scored.stage.name,
             rating,
         )
-
-
-def _aspects() -> Any:
-    """That module imports this one, and most calls need none of it."""
-    return import_module("l2pg.models.aspects")
 
 
 def mark_foreign(

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
+from l2pg.models.cues import stem
 from l2pg.models.mentions import Opinion
 from l2pg.models.wording import words_of
-from l2pg.reports.themes.phrases import stem
 
 Said: TypeAlias = tuple[str, Opinion]  # With its whole text.
 
@@ -66,7 +66,7 @@ def _merit(said: Said, subject: frozenset[str]) -> float:
     broken = clause.count("(") != clause.count(")") or clause.count('"') % 2
     leans = clause.split()[0].lower() in _LEANING and not clause.endswith("?")
     return (
-        min(opinion.strength, 0.45)
+        min(opinion.strength / 9, 0.45)
         + opinion.confidence
         + 0.15 * bool(subject & _words(clause))
         + 0.05 * (starts + ends)
@@ -80,4 +80,4 @@ def _alike(words: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _words(clause: str) -> frozenset[str]:
-    return frozenset(map(stem, re.findall(r"\w+", clause)))
+    return frozenset(map(stem, re.findall(r"\w+", clause.lower())))

@@ -1,0 +1,20 @@
+"""Finding, naming and learning themes. The rules themselves, which predict, are in `models`."""
+
+from l2pg.themes.finding import MAX_THEMES, find, group, sample, split, with_group
+from l2pg.themes.reading import read_clauses
+from l2pg.themes.scores import ThemeScore, ThemeScores, evaluate
+from l2pg.themes.teaching import teach
+
+__all__ = [
+    "MAX_THEMES",
+    "ThemeScore",
+    "ThemeScores",
+    "evaluate",
+    "find",
+    "group",
+    "read_clauses",
+    "sample",
+    "split",
+    "teach",
+    "with_group",
+]

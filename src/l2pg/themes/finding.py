@@ -1,0 +1,241 @@
+"""Find a file's themes. Each of its phrases stands for the clauses that are like its own.
+
+Those that cover most of what is said are chosen greedily, with complaints counting for more, and
+then move to the middle of their clauses as in k-means. Only words and topic vectors are read, and
+never a classifier, so no lender has any bearing on what is found.
+"""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from zlib import crc32
+
+import numpy as np
+
+from l2pg.arrays import Array
+from l2pg.errors import InputError, option
+from l2pg.models.aspects import MAX_KEPT
+from l2pg.models.background import background
+from l2pg.models.clause_table import ClauseTable
+from l2pg.models.matching import SCALE, no_themes
+from l2pg.models.themes import CENTRE, Rule, Themes
+from l2pg.models.topics import unit
+from l2pg.parallel import single_threaded_blas
+from l2pg.themes.naming import KEPT_USES, Name, name_groups
+from l2pg.themes.phrases import LEAST_REVIEWS, Lexicon, read_lexicon
+
+MAX_THEMES = 60
+_PROPOSALS = 5  # The most new themes, by default, beside kept ones.
+_SAMPLE_CHARACTERS = 1_200_000  # About 20,000 clauses.
+_LONG_TEXT = 20_000  # Characters. Longer texts join the sample last, so that a few cannot fill it.
+_MOST_CLAUSES = 5000  # That groups are fitted on.
+
+_MEAN = 0.6  # How much of a file's mean is taken out. With all of it, its main subject would go.
+_COMPLAINTS = 2.0  # What all the complaints add to the weight of all the clauses.
+_ANCHOR = 0.25  # The weight of a theme's phrase, beside one for its clauses.
+_RIDGE = 3.0  # The less, the more a rule discounts what it shares with the others.
+_NEAR = 0.28  # The likeness at which a clause belongs to a theme.
+_ALIKE = 0.6  # The cosine at which two phrases stand for the same theme.
+_REPEATS = 0.5  # The share of a theme's clauses that another may have too.
+_NEWS = 0.02  # The share of the reviews that a proposed theme must add.
+
+
+def sample(texts: Iterable[str]) -> list[str]:
+    """Enough distinct texts to find themes on, which do not depend on their order."""
+    shuffled = sorted(
+        set(filter(None, texts)),
+        key=lambda text: (len(text) > _LONG_TEXT, crc32(text.encode()), text),
+    )
+    return shuffled[: bisect(list(accumulate(map(len, shuffled))), _SAMPLE_CHARACTERS) or 1]
+
+
+def find(
+    table: ClauseTable, count: int | None = None, kept: Themes | None = None, uses: int = KEPT_USES
+) -> Themes:
+    """The `kept` themes as they are, and at most `count` new ones from what they miss.
+
+    A name must be one that so many distinct reviews use. Fewer `uses` add themes, and change none.
+    """
+    if count is not None and not 0 < count <= MAX_THEMES:
+        raise InputError(f"{option('count')} is from 1 to {MAX_THEMES} themes, not {count}.")
+    themes, table = kept or no_themes(table.space), _sampled(table)
+    usual = _PROPOSALS if themes.names else 16 if len(table.texts) >= 1000 else 12
+    count = min(count or usual, MAX_KEPT - len(themes.names))
+    if not len(table):
+        return themes
+    with single_threaded_blas():
+        known = themes.alone().rule_strengths(table) > 0
+        view, lexicon = _View.of(table, themes), read_lexicon(table, themes.weights[CENTRE])
+        points, weights = view.points(table), view.weights(table)
+        middles = view.middles(points, weights * ~known.any(axis=1), lexicon, count + 4)
+        least = max(LEAST_REVIEWS, _NEWS * len(table.texts) * bool(themes.names))
+        middles = middles[_distinct(points @ middles.T > _NEAR, known, table, least)[:count]]
+        slopes = _competing(middles, _RIDGE)
+        taken = [name for rule in themes.rules for name in (rule.name, rule.theme)]
+        names = name_groups(points @ slopes.T > _NEAR, weights, lexicon.phrases, taken)
+    named = [place for place, name in enumerate(names) if name and name.uses >= uses]
+    rules = _rules(name.text for name in names if name and name.uses >= uses)
+    return themes.extended(rules, view.linear(slopes[named], _NEAR))
+
+
+def group(
+    table: ClauseTable, rows: Sequence[int] | Array, count: int | None = None
+) -> list[tuple[str, list[int]]]:
+    """Name the groups of like clauses among `rows`, largest first. Some clauses are in none."""
+    themes, chosen = no_themes(table.space), np.sort(np.asarray(rows, int))
+    with single_threaded_blas():
+        groups = _groups(table.take(chosen), themes, count or 8, _NEAR, ())
+    found = [(name.text, chosen[members].tolist()) for name, members in groups]
+    return sorted(found, key=lambda each: -len(each[1]))
+
+
+def with_group(
+    themes: Themes, name: str, table: ClauseTable, rows: Sequence[int] | Array
+) -> Themes:
+    """With a new theme, of the clauses that are like these."""
+    with single_threaded_blas():
+        return _with_groups(themes, [themes.free(name)], table, [np.asarray(rows)])
+
+
+def split(themes: Themes, name: str, table: ClauseTable) -> Themes:
+    """Two themes in the place of one. A merged theme falls into its parts again."""
+    places = themes.places(name)
+    rest = themes.take([place for place in range(len(themes.rules)) if place not in places])
+    if len(places) > 1:
+        return themes.parted(name)
+    rows = np.flatnonzero(themes.alone().only([name]).strengths(table)[:, 0] > 0)
+    with single_threaded_blas():
+        halves = _groups(table.take(rows), themes, 2, -np.inf, rest.names)
+        if sum(half.uses >= KEPT_USES for half, _ in halves) < 2:
+            raise InputError(f"'{name}' cannot be split, since its clauses are few or all alike.")
+        names = [half.text for half, _ in halves]
+        return _with_groups(rest, names, table, [rows[members] for _, members in halves])
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    """Clauses as seen from among a file's own, with no regard to praise or blame.
+
+    It is a linear map of the points that rules weigh, so a likeness here is such a rule.
+    """
+
+    themes: Themes
+    origin: Array
+    blame: Array
+
+    @classmethod
+    def of(cls, table: ClauseTable, themes: Themes) -> "_View":
+        _, complaints, praise = background(table.space)
+        points = themes.points(_some(table))
+        origin = _MEAN * points.sum(axis=0) / (len(points) + 20)  # A few are no background.
+        return cls(themes, origin, unit((complaints - praise).mean(axis=0)))
+
+    def place(self, points: Array) -> Array:
+        moved = points - self.origin
+        placed: Array = moved - np.outer(moved @ self.blame, self.blame)
+        return placed
+
+    def points(self, table: ClauseTable) -> Array:
+        return self.place(self.themes.points(table))
+
+    def weights(self, table: ClauseTable) -> Array:
+        """What each clause counts for. A long review says more, but not in proportion."""
+        complains = 1 / (1 + np.exp(1 - 20 * self.themes.points(table) @ self.blame))
+        sizes = np.bincount(table.owners)[table.owners]
+        weights: Array = (1 + _COMPLAINTS * complains / (complains.mean() + 0.1)) / np.sqrt(sizes)
+        return weights.astype(np.float32)
+
+    def middles(self, points: Array, weights: Array, lexicon: Lexicon, count: int) -> Array:
+        """Unit vectors for at most `count` themes, from the one that covers most."""
+        if not lexicon.phrases:
+            return points[:0]
+        asides = unit(background(self.themes.space)[0] - self.themes.weights[CENTRE])
+        asides = unit(self.place(np.vstack([asides, lexicon.brands])))
+        floor = np.maximum((points @ asides.T).max(axis=1), _NEAR)
+        sums = np.array([points[phrase.rows].sum(axis=0) for phrase in lexicon.phrases])
+        meanings = self.place(np.array([phrase.topic for phrase in lexicon.phrases]))
+        seeds = unit(unit(sums) + unit(meanings))
+
+        likeness, covered, chosen = seeds @ points.T, floor, list[int]()
+        gains = np.full(len(seeds), np.inf)
+        while len(chosen) < count and gains[best := int(gains.argmax())] > 0:
+            # Gains only fall, so one that is still the largest when brought up to date wins.
+            gains[best] = np.maximum(likeness[best] - covered, 0) @ weights
+            if gains[best] > 0 and gains.argmax() == best:
+                chosen.append(best)
+                covered = np.maximum(covered, likeness[best])
+                gains[seeds @ seeds[best] >= _ALIKE] = 0
+
+        middles: Array = seeds[chosen]
+        for _ in range(3 * bool(chosen)):
+            fits = points @ middles.T
+            members = fits >= np.maximum(fits.max(axis=1), floor)[:, None]
+            middles = unit(unit((members.T * weights) @ points) + _ANCHOR * seeds[chosen])
+        return middles
+
+    def linear(self, slopes: Array, least: float | Array) -> Array:
+        """The weights of the rules that match where a clause's likeness is over `least`."""
+        biases = -least - slopes @ self.origin
+        return SCALE * np.column_stack([slopes, np.zeros(len(slopes)), biases])
+
+
+def _sampled(table: ClauseTable) -> ClauseTable:
+    """The clauses of a sample of the texts, in the sample's order."""
+    positions = {table.texts[position]: position for position in np.unique(table.owners).tolist()}
+    return table.of_texts([positions[text] for text in sample(table.texts) if text in positions])
+
+
+def _some(table: ClauseTable) -> ClauseTable:
+    return table.take(slice(None, None, len(table) // _MOST_CLAUSES + 1))
+
+
+def _distinct(members: Array, known: Array, table: ClauseTable, least: float) -> list[int]:
+    """The columns that have enough reviews of their own, and repeat no earlier or `known` one."""
+    chosen, missed = list[int](), ~known.any(axis=1)
+    for place, own in enumerate(members.T):
+        shared = [(own & ~missed).sum(), *members[own][:, chosen].sum(axis=0)]
+        reviews = len(np.unique(table.owners[own & missed]))
+        if reviews >= least and max(shared) <= _REPEATS * own.sum():
+            chosen.append(place)
+    return chosen
+
+
+def _competing(middles: Array, ridge: float) -> Array:
+    slopes = np.linalg.solve(middles @ middles.T + ridge * np.eye(len(middles)), middles)
+    return unit(slopes).astype(np.float32)
+
+
+def _groups(
+    table: ClauseTable, themes: Themes, count: int, least: float, taken: Sequence[str]
+) -> list[tuple[Name, Array]]:
+    """Each clause goes to the nearest group, if it is that near."""
+    if not len(table):
+        return []
+    view, some = _View.of(table, themes), _some(table)
+    lexicon, weights = read_lexicon(some, themes.weights[CENTRE]), view.weights(some)
+    if not len(middles := view.middles(view.points(some), weights, lexicon, count)):
+        return []
+
+    def members(clauses: ClauseTable) -> Array:
+        fits = view.points(clauses) @ middles.T
+        nearest: Array = fits >= np.maximum(fits.max(axis=1), least)[:, None]
+        return nearest
+
+    names = name_groups(members(some), weights, lexicon.phrases, taken)
+    return [(name, own) for name, own in zip(names, members(table).T, strict=True) if name]
+
+
+def _with_groups(
+    themes: Themes, names: Sequence[str], table: ClauseTable, groups: Sequence[Array]
+) -> Themes:
+    """Each new rule takes in nine in ten of its group, or what a found theme would if less."""
+    view = _View.of(table, themes)
+    points = [view.points(table.take(rows)) for rows in groups]
+    slopes = _competing(unit(np.array([each.sum(axis=0) for each in points])), 0.5)
+    least = [np.quantile(each @ slope, 0.1) for each, slope in zip(points, slopes, strict=True)]
+    return themes.extended(_rules(names), view.linear(slopes, np.clip(least, _NEAR / 2, _NEAR)))
+
+
+def _rules(names: Iterable[str]) -> list[Rule]:
+    return [Rule(name, name, origin="found") for name in names]

@@ -1,0 +1,211 @@
+"""The phrases that a file's reviews keep using, which are the only names a found theme may have.
+
+There is no tagger: a noun is a word that often stands where nouns do, as in "the lid is".
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+
+from l2pg.arrays import Array
+from l2pg.data.language import is_foreign
+from l2pg.models.clause_table import ClauseTable
+from l2pg.models.cues import WORD, is_unspaced, stem, words_in
+from l2pg.models.topics import embed, unit
+from l2pg.models.wording import QUALITIES
+from l2pg.themes import words as english
+
+LEAST_REVIEWS = 3  # That use a phrase.
+_MAX_PHRASES = 600
+_LANGUAGE_SHARE = 0.02  # Of all words, that a language's stop words must explain.
+_SAME_MEANING = 0.78  # The cosine between a word and its translation, or a near synonym.
+_A_NAME = 0.5  # The cosine between a name and the common direction of its kind.
+_POINTED = 0.2  # A word that follows "this" so often is the product itself.
+_TOKEN = re.compile(rf"\S+@\S+|(?:https?:|www\.)\S+|[@#]\w+|(?:{WORD.pattern})(?:-\w+)*|\S")
+_VAGUE = frozenset(map(stem, english.VAGUE))
+
+
+class Phrase(NamedTuple):
+    """`name` is how the clauses in `rows` most often write it, and `topic` is its vector.
+
+    `noun` is the share of them where it stands as a noun does.
+    """
+
+    name: str
+    rows: Array
+    reviews: int
+    noun: float
+    topic: Array
+
+
+class Lexicon(NamedTuple):
+    """A file's phrases, commonest first, and the vectors of the product's own names."""
+
+    phrases: list[Phrase]
+    brands: Array
+
+
+class _Use(NamedTuple):
+    form: str
+    as_noun: bool
+
+
+def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
+    clauses = table.clauses()
+    tokens = [_TOKEN.findall(clause) for clause in clauses]
+    foreign = frozenset() if table.space.english_only else _stop_words(clauses)
+    reviews = len(np.unique(table.owners))
+    names, brands = _names(table, tokens, english.FUNCTION_WORDS | foreign, reviews)
+
+    uses = defaultdict[str, dict[int, _Use]](dict)
+    for row, words in enumerate(tokens):
+        for key, use in _uses(words, names, foreign):
+            uses[key].setdefault(row, use)
+    least = max(LEAST_REVIEWS, reviews // 500)
+    counts = {
+        key: len(set(table.owners[list(rows)].tolist()))
+        for key, rows in uses.items()
+        if len(rows) >= least
+    }
+    keys = sorted((key for key in counts if counts[key] >= least), key=lambda k: (-counts[k], k))
+    forms = {key: _usual([use.form for use in uses[key].values()]) for key in keys[:_MAX_PHRASES]}
+
+    vocabulary = {word for form in forms.values() for word in form.lower().split()}
+    topics = _Topics(table, centre, [*map(str.lower, forms.values()), *vocabulary, *brands])
+    barred = topics.no_subjects(sorted(vocabulary - english.FUNCTION_WORDS))
+    phrases = [
+        Phrase(
+            form,
+            np.array(list(uses[key])),
+            counts[key],
+            float(np.mean([use.as_noun for use in uses[key].values()])),
+            topics.of([form.lower()])[0],
+        )
+        for key, form in forms.items()
+        if barred.isdisjoint(form.lower().split())
+    ]
+    return Lexicon(phrases, topics.of(brands))
+
+
+class _Topics:
+    """Words' vectors, as seen from the centre."""
+
+    def __init__(self, table: ClauseTable, centre: Array, texts: Sequence[str]) -> None:
+        self._listed = english.NO_SUBJECTS
+        if not table.space.english_only:  # The English lists then serve for any language.
+            self._listed |= english.FUNCTION_WORDS | english.VAGUE
+        every = sorted({*texts, *self._listed, *english.PEOPLE, *english.PLACES})
+        self._points = dict(zip(every, unit(embed(every, table.space) - centre), strict=True))
+        self._width = len(centre)
+
+    def of(self, texts: Sequence[str]) -> Array:
+        return np.array([self._points[text] for text in texts], np.float32).reshape(-1, self._width)
+
+    def no_subjects(self, words: Sequence[str]) -> set[str]:
+        """People, places and dates, which need have no capital."""
+        points = self.of(words)
+        kinds = [self.of(sorted(each)).sum(axis=0) for each in (english.PEOPLE, english.PLACES)]
+        named = (points @ unit(np.array(kinds)).T).max(axis=1) > _A_NAME
+        listed = (points @ self.of(sorted(self._listed)).T).max(axis=1) > _SAME_MEANING
+        return {
+            word
+            for word, barred in zip(words, named | listed, strict=True)
+            if barred and stem(word) not in _VAGUE
+        }
+
+
+def _names(
+    table: ClauseTable, tokens: Sequence[Sequence[str]], small: frozenset[str], reviews: int
+) -> tuple[set[str], list[str]]:
+    """The stems that are written as names are, and the words that name the product itself."""
+    inside, capitals, pointed, counts = (Counter[str]() for _ in range(4))
+    for row, words in enumerate(tokens):
+        titled = sum(word.istitle() for word in words)
+        # A heading has capitals throughout, and German gives one to every noun.
+        telling = titled <= 0.6 * len(words) and (
+            table.space.english_only or not is_foreign(table.texts[table.owners[row]])
+        )
+        for before, word in pairwise(["", *words]):
+            if (key := word.lower()) not in small and word[0].isalpha():
+                counts[key] += 1
+                pointed[key] += before.lower() in english.POINTERS
+                if telling and before.isalnum() and not word.isupper():
+                    inside[key] += 1
+                    capitals[key] += word.istitle()
+    names = {
+        word
+        for word, count in counts.items()
+        if capitals[word] >= max(2, 0.4 * inside[word])
+        or (pointed[word] >= max(3, 0.008 * reviews, _POINTED * count))
+    }
+    common = [word for word in sorted(names) if counts[word] >= max(3, 0.03 * reviews)]
+    return set(map(stem, names)), sorted(common, key=lambda word: -counts[word])[:8]
+
+
+def _uses(
+    words: Sequence[str], names: set[str], foreign: frozenset[str]
+) -> Iterator[tuple[str, _Use]]:
+    """Each run of up to three words that could name a subject, under its stems."""
+    lower = [*map(str.lower, words), "", ""]
+
+    def content(word: str) -> bool:
+        if len(word) < 2 or word in english.FUNCTION_WORDS or word in foreign:
+            return False
+        return word[0].isalpha() and _is_plain(word) and stem(word) not in names
+
+    fit = [*map(content, lower)]
+    for first, word in enumerate(words):
+        if is_unspaced(word):  # Most Chinese words have two characters.
+            pairs = [word] if "\u30a0" <= word < "\u3100" else words_in(word)
+            yield from ((pair, _Use(pair, True)) for pair in pairs if _is_noun(pair, foreign))
+            continue
+        if not fit[first]:
+            continue
+        second, third = lower[first + 1 : first + 3]
+        sizes = [1] + [2] * (fit[first + 1] or second in english.PARTICLES)
+        sizes += [3] * (second in english.LINKS and (fit[first + 2] or third == "use"))
+        for size in sizes:
+            stems = [stem(each.replace("-", "")) for each in lower[first : first + size]]
+            if all(each in _VAGUE or not ok for each, ok in zip(stems, fit[first:], strict=False)):
+                continue
+            opened = lower[first - 1] in english.BEFORE_NOUNS or lower[first - 1] in foreign
+            as_noun = lower[first + size] in english.BE or (opened and not fit[first + size])
+            as_noun = as_noun or len(words) == size or word >= "\u0370"
+            as_noun = as_noun and lower[first + size - 1] not in QUALITIES
+            yield " ".join(stems), _Use(" ".join(words[first : first + size]), as_noun)
+
+
+def _is_plain(word: str) -> bool:
+    """Not a code or an address."""
+    return word.isalpha() or not re.search(r"[\d@:./_]", word)
+
+
+def _is_noun(pair: str, foreign: frozenset[str]) -> bool:
+    return len(pair) > 1 and pair not in foreign and min(pair) >= "\u30a0"
+
+
+def _usual(forms: Sequence[str]) -> str:
+    """The commonest form, counting a plural double: a heading says "Fees"."""
+    counts = Counter(form.lower() for form in forms)
+    best = max(sorted(counts), key=lambda form: counts[form] * (1 + form.endswith("s")))
+    written = Counter(form for form in forms if form.lower() == best)
+    usual = max(sorted(written, reverse=True), key=written.__getitem__)
+    return " ".join(word.lower() if word.istitle() else word for word in usual.split())
+
+
+def _stop_words(clauses: Sequence[str]) -> frozenset[str]:
+    """Those of the other languages that the clauses seem to be in."""
+    left = Counter(word for clause in clauses for word in words_in(clause))
+    least = _LANGUAGE_SHARE * left.total()
+    lists = [frozenset(get_stop_words(name)) for name in AVAILABLE_LANGUAGES if name != "english"]
+    found = english.FUNCTION_WORDS
+    while True:
+        explained = [sum(left[word] for word in each - found) for each in lists]
+        if max(explained) <= least:
+            return found - english.FUNCTION_WORDS
+        found |= lists[explained.index(max(explained))]
