@@ -1,6 +1,7 @@
 """Finding, naming and learning themes. The rules themselves, which predict, are in `models`."""
 
 from l2pg.themes.finding import MAX_THEMES, find, group, sample, split, with_group
+from l2pg.themes.frame import read_frame
 from l2pg.themes.reading import read_clauses
 from l2pg.themes.scores import ThemeScore, ThemeScores, evaluate
 from l2pg.themes.teaching import teach
@@ -13,6 +14,7 @@ __all__ = [
     "find",
     "group",
     "read_clauses",
+    "read_frame",
     "sample",
     "split",
     "teach",

@@ -62,6 +62,4 @@ NO_SUBJECTS = words_of(
 )
 #: Only their common direction is used: that of a person's name, and that of a place's.
 PEOPLE = words_of("james maria david emma ahmed priya chen olga carlos jessica tom linda")
-PLACES = words_of(
-    "london paris chicago texas tokyo sydney germany brazil madrid boston delhi"
-)
+PLACES = words_of("london paris chicago texas tokyo sydney germany brazil madrid boston delhi")
