@@ -28,15 +28,20 @@ def sign_test(wins: int, losses: int, chance: float = 0.5) -> float:
     return float(np.exp(ways + k * math.log(chance) + (tosses - k) * math.log(1 - chance)).sum())
 
 
-def fisher(hits: int, rows: int, all_hits: int, all_rows: int) -> float:
-    """The two-sided exact p-value that some rows have as many hits as any others of them all."""
+def fisher(hits: int, rows: int, all_hits: int, all_rows: int, mid: bool = False) -> float:
+    """The two-sided exact p-value that some rows have as many hits as any others of them all.
+
+    Lancaster's `mid` p-value counts half of the outcomes that are just as rare. It errs about as
+    often as its level says, where the exact one errs less often and so finds less.
+    """
     logs = _log_factorials(all_rows)
     possible = np.arange(max(0, rows + all_hits - all_rows), min(rows, all_hits) + 1)
     misses, others = rows - possible, all_hits - possible
     ways = -(logs[possible] + logs[misses] + logs[others] + logs[all_rows - all_hits - misses])
     chances = np.exp(ways - ways.max())
-    as_rare = chances <= chances[hits - possible[0]] * (1 + 1e-7)
-    return float(chances[as_rare].sum() / chances.sum())
+    seen = chances[hits - possible[0]]
+    as_rare, rarer = (chances[chances <= seen * (1 + slack)].sum() for slack in (1e-7, -1e-7))
+    return float(((as_rare + rarer) / 2 if mid else as_rare) / chances.sum())
 
 
 def trend(times: Array, hits: Array) -> tuple[float, bool]:

@@ -1,7 +1,7 @@
 """`l2pg report`: turn a file of reviews into a page or a workbook for the client."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,9 @@ from l2pg.cli.table_options import (
 )
 from l2pg.data.dates import DateOrder
 
+if TYPE_CHECKING:
+    from l2pg.reports import Report
+
 
 def report(
     file: FileArgument,
@@ -34,7 +37,8 @@ def report(
             "--output",
             "-o",
             metavar="OUT",
-            help="An .html page or an .xlsx workbook. Without it, only the findings are printed.",
+            help="An .html page, an .xlsx workbook, or .json counts for a later --since. Without "
+            "it, only the findings are printed.",
         ),
     ] = None,
     domain: DomainOption = None,
@@ -54,10 +58,28 @@ def report(
             metavar="LIST", help="Your own themes, as in 'food,service,price:cost|value'."
         ),
     ] = None,
+    since: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="EARLIER.json", help="Say what changed since that report. It can be repeated."
+        ),
+    ] = None,
     title: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="The heading. Default: the domain's or the file's name."),
     ] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Your own words, under the heading.")
+    ] = None,
+    logo: Annotated[
+        Path | None, typer.Option(metavar="IMAGE", help="A .png, .jpg, .gif or .svg to head it.")
+    ] = None,
+    quotes: Annotated[
+        bool, typer.Option(help="Quote and list reviews. Without, it holds no review text.")
+    ] = True,
+    keep_details: Annotated[
+        bool, typer.Option("--keep-details", help="Do not mask contact details, codes and names.")
+    ] = False,
     auto: Annotated[
         bool,
         typer.Option(help="Find columns of groups, dates and ratings that no option names."),
@@ -75,7 +97,7 @@ def report(
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Report how people feel, about what, for whom and since when. It needs no labels."""
+    """Report what to fix first, how people feel, and what changed. It needs no labels."""
     from l2pg.reports import make_report
     from l2pg.reports.report import check_report_path
 
@@ -89,7 +111,12 @@ def report(
         date=date,
         date_order=date_order,
         aspects=",".join(aspects or ()),
+        since=since or (),
         title=title,
+        note=note,
+        logo=logo,
+        quotes=quotes,
+        keep_details=keep_details,
         auto=auto,
         options=read_options(text, label, label_map, sheet),
         effort=effort,
@@ -104,6 +131,20 @@ def report(
     else:
         typer.echo(made.summary())
     if output:
-        notice(f"Wrote {output}. It holds review text.")
+        notice(f"Wrote {output}. {_holds(made, output)}")
     elif not as_json:
         notice("For the whole report, give -o report.html or -o report.xlsx.")
+
+
+def _holds(made: "Report", output: Path) -> str:
+    if output.suffix.lower() == ".json":
+        return "It holds counts, and no review text." + (not made.lasting) * (
+            " Its themes were found in this file alone, so a later --since cannot compare them. "
+            "Before you delete the reviews, keep the themes with `l2pg themes FILE --domain NAME`, "
+            "and report again with that domain."
+        )
+    if not made.presentation.quotes:
+        return "It holds no review text."
+    if made.presentation.keep_details:
+        return "It holds review text, with any personal details."
+    return "It holds review text, in which personal details are masked. Some names may remain."

@@ -2,5 +2,6 @@
 
 from l2pg.reports.making import make_report
 from l2pg.reports.report import Report
+from l2pg.reports.scoring import Verdicts
 
-__all__ = ["Report", "make_report"]
+__all__ = ["Report", "Verdicts", "make_report"]

@@ -1,65 +1,69 @@
-"""All that a report knows about one input, before it is put into words or charts."""
+"""All that a report knows about one question's answers, before it is put into words or charts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+
+import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.reports.breakdowns import Breakdown
+from l2pg.reports.breakdowns import Breakdown, Outcome
+from l2pg.reports.changes import Comparison, Record, tallies_of
+from l2pg.reports.impact import Measure
+from l2pg.reports.questions import Asks
+from l2pg.reports.ratings import NetPromoter
 from l2pg.reports.reading import Reviews
 from l2pg.reports.shares import Share
 from l2pg.reports.stars import Stars
-from l2pg.reports.themes import Remark, Theme
+from l2pg.reports.summaries import LEAST_REVIEWS, Summary
 from l2pg.reports.tones import Tones
 from l2pg.reports.trust import Trust
 
 
-class Ranked(NamedTuple):
-    """A theme, with the `reviews` and the quotations that are of some classes."""
-
-    theme: Theme
-    classes: tuple[str, ...]
-    reviews: int
-    typical: list[Remark]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
-    """`labels` give each row's place in `tones.classes`, or -1 if it is blank or unread.
+    """`labels` give each row's place in `tones.classes`, or -1 if it has no class.
 
-    `unread` counts rows by their note, and `repeats` those that copy an earlier row.
+    `complains` marks the unhappy rows, or the answers that ask for something, and `copies` those
+    that repeat an earlier one. `unread` counts rows by their note. `themes` stand in the order of
+    what to fix first. Where the classes have no tones, `subjects` sums up each, commonest first.
     `comparisons` is the number of tests made between groups and between periods.
     """
 
-    title: str
     reviews: Reviews
+    asks: Asks
     tones: Tones
+    model: str
     labels: Array
     confidence: Array
+    complains: Array
+    copies: Array
+    non_answers: int
     unread: dict[str, int]
-    repeats: int
     shares: dict[str, Share]
     trust: Trust
-    themes: list[Theme]
+    themes: list[Summary]
+    subjects: list[Summary]
+    measure: Measure | None
+    stars: Stars | None
+    barred: frozenset[str] = frozenset()
     groups: list[Breakdown] = field(default_factory=list)
     periods: Breakdown | None = None
     comparisons: int = 0
-    stars: Stars | None = None
-    remark: str | None = None
+    since: list[Comparison] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
         return len(self.labels)
 
-    @property
+    @cached_property
     def read(self) -> int:
         return sum(share.count for share in self.shares.values())
 
     @property
     def blank(self) -> int:
-        return self.rows - self.read - sum(self.unread.values())
+        return self.rows - self.read - self.non_answers - sum(self.unread.values())
 
     @property
     def corrected(self) -> bool:
@@ -70,44 +74,113 @@ class Analysis:
         ratings = self.tones.ratings or {}
         return sum(number * self.shares[name].share for name, number in ratings.items())
 
-    @property
+    @cached_property
+    def net_promoter(self) -> NetPromoter | None:
+        return next((each.score() for each in self.reviews.ratings if each.net_promoter), None)
+
+    @cached_property
     def span(self) -> tuple[date, date] | None:
         days = list(filter(None, self.reviews.dates))
         return (min(days), max(days)) if days else None
 
     @cached_property
-    def priorities(self) -> list[Ranked]:
-        """The complaints or, where no class is bad news, the themes that are raised most."""
-        return rank_themes(self.themes, self.tones.bad or self.tones.classes)
+    def faults(self) -> list[Summary]:
+        return [theme for theme in self.themes if theme.is_faulted]
 
     @cached_property
-    def praise(self) -> list[Ranked]:
-        return rank_themes(self.themes, self.tones.good if self.tones else ())
+    def praise(self) -> list[Summary]:
+        praised = [theme for theme in self.themes if theme.is_praised]
+        return sorted(praised, key=lambda theme: -len(theme.praise.rows))
+
+    @property
+    def priorities(self) -> list[Summary]:
+        """What the report opens with."""
+        if not self.tones:
+            return [each for each in self.subjects if each.others.evidence >= LEAST_REVIEWS]
+        return self.praise if self.asks == "praise" else self.faults
+
+    @property
+    def by_impact(self) -> bool:
+        """Whether the order is that of impact. If no impact is clear, it is that of volume."""
+        return any(theme.impact and theme.impact.is_clear for theme in self.faults)
+
+    @cached_property
+    def uncoded(self) -> Array:
+        """The rows that complain and are in no theme, surest first."""
+        left = self.complains.copy()
+        for theme in self.themes:
+            left[theme.rows] = False
+        rows = np.flatnonzero(left)
+        surest: Array = rows[np.argsort(-self.confidence[rows], kind="stable")]
+        return surest
+
+    @cached_property
+    def overall(self) -> list[Outcome]:
+        """The complaining rows, or else each of the client's own labels."""
+        if not self.tones:
+            return [
+                self._outcome(f"reviews labelled “{s.name}”", s.rows, s.name, f"label {s.name}")
+                for s in self.subjects
+            ]
+        name = f"{self.tones.say(self.tones.bad)} reviews"
+        name = "answers that ask for something" if self.asks == "faults" else name
+        heading = name[0].upper() + name[1:]
+        return [self._outcome(name, np.flatnonzero(self.complains), heading, "complaints", False)]
+
+    @cached_property
+    def of_themes(self) -> dict[Summary, Outcome]:
+        return {theme: self._theme_outcome(theme) for theme in self.themes}
+
+    @cached_property
+    def of_ratings(self) -> list[Outcome]:
+        return [outcome for ratings in self.reviews.ratings for outcome in ratings.outcomes()]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """What is compared with an earlier report."""
+        return [*self.overall, *self.of_ratings, *self.of_themes.values()]
+
+    @cached_property
+    def compared(self) -> list[Outcome]:
+        """What is compared between groups and between periods."""
+        themes = self.priorities if self.tones else ()
+        return [*self.overall, *self.of_ratings, *(self.of_themes[theme] for theme in themes)]
+
+    @cached_property
+    def record(self) -> Record:
+        tallies = tallies_of(self.outcomes, self.copies)
+        return Record(1, self.reviews.question, self.model, self.span, tallies)
 
     def label(self, position: int) -> str | None:
         return self.tones.classes[place] if (place := self.labels[position]) >= 0 else None
 
-    def clause(self, remark: Remark) -> str:
-        return self.reviews.texts[remark.position][remark.start : remark.end]
+    def _theme_outcome(self, theme: Summary) -> Outcome:
+        if not self.tones:
+            kind, rows, good = "mentions of", theme.rows, None
+        elif self.asks == "praise":
+            kind, rows, good = "compliments on", theme.praise.rows, True
+        else:
+            kind, rows, good = "complaints about", theme.complaints.rows, False
+        name, key = f"{kind} “{theme.name}”", f"{kind} {theme.rule}"
+        return self._outcome(name, rows, theme.name, key, good, self._marked(theme.rows))
+
+    def _outcome(
+        self,
+        name: str,
+        rows: Array,
+        heading: str,
+        key: str,
+        good: bool | None = None,
+        mentions: Array | None = None,
+    ) -> Outcome:
+        hits, known = self._marked(rows), self.labels >= 0
+        return Outcome(name, hits, known, heading, key, good, True, mentions)
+
+    def _marked(self, rows: Array) -> Array:
+        marks = np.zeros(self.rows, bool)
+        marks[rows] = True
+        return marks
 
 
 def total(counts: Mapping[str, int], classes: Sequence[str]) -> int:
     return sum(counts[name] for name in classes)
-
-
-def rank_themes(themes: Sequence[Theme], classes: tuple[str, ...]) -> list[Ranked]:
-    """The themes that have reviews of these classes, most first."""
-    ranked = []
-    for theme in themes:
-        commonest = sorted(classes, key=lambda name: -theme.counts[name])
-        typical = [remark for name in commonest for remark in theme.typical.get(name, ())]
-        ranked.append(Ranked(theme, classes, total(theme.counts, classes), typical[:3]))
-    return sorted(
-        (each for each in ranked if each.reviews and not _stray(each)),
-        key=lambda each: (-each.reviews, len(each.theme.mentions)),
-    )
-
-
-def _stray(ranked: Ranked) -> bool:
-    """A few reviews against the run of a theme are mostly the model's own mistakes."""
-    return ranked.reviews < min(5, len(ranked.theme.mentions) / 4)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,26 @@ BLANK = "(blank)"
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What is compared. It completes "12% of the reviews ...", and `hits` marks its rows."""
+    """What is compared. Its `name` completes "There are more ...", and `heading` tops a column.
+
+    `hits` marks its rows, among those for which it is `known`. It is the same thing in another
+    report if its `key` is. It is `good` or bad news, or neither. A theme's complaints have its
+    `mentions`. It is `by_model` if the classifier has a say in it.
+    """
 
     name: str
-    hits: Array
+    hits: Array = field(repr=False)
+    known: Array = field(repr=False)
+    heading: str = ""
+    key: str = ""
+    good: bool | None = None
+    by_model: bool = False
+    mentions: Array | None = field(default=None, repr=False)
+
+    def count(self, positions: Array | slice = slice(None)) -> tuple[int, int]:
+        """The hits among these rows, and the rows that could have been one."""
+        known = self.known[positions]
+        return int(self.hits[positions][known].sum()), int(known.sum())
 
 
 @dataclass(frozen=True)
@@ -78,11 +95,8 @@ def count_classes(labels: Array, classes: Sequence[str]) -> dict[str, int]:
 
 
 def groups_of(values: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The groups' names, largest first, and each row's. Spellings that differ in case are one."""
-    spellings: dict[str, str] = {"": BLANK}
-    for value, _ in Counter(values).most_common():
-        spellings.setdefault(value.casefold(), value)
-    spelled = [spellings[value.casefold()] for value in values]
+    """The groups' names, largest first, and each row's."""
+    spelled = [value or BLANK for value in values]
     names = [name for name, _ in Counter(spelled).most_common()]
     if len(names) <= MOST_GROUPS + 1:
         return names, spelled
@@ -91,24 +105,25 @@ def groups_of(values: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def mark_differences(
-    breakdowns: Sequence[Breakdown], outcomes: Sequence[Outcome], read: Array, copies: Array
+    breakdowns: Sequence[Breakdown], outcomes: Sequence[Outcome], copies: Array
 ) -> int:
     """Test every part against the rest, and time for a trend. Gives how many tests that took.
 
-    What holds after allowing for all of them is added to its part. Shares are of the rows `read`,
-    but `copies` are no evidence.
+    What holds after allowing for all of them is added to its part. `copies` count in the shares,
+    but are no evidence.
     """
     tests: list[tuple[list[Difference], Difference]] = []
-    for breakdown in breakdowns:
-        parts = [part for part in breakdown.parts if part.read]
-        counted = [part.positions[read[part.positions]] for part in parts]
+    for breakdown, outcome in product(breakdowns, outcomes):
+        parts = [part for part in breakdown.parts if outcome.known[part.positions].any()]
+        if len(parts) < 2:
+            continue
+        counted = [part.positions[outcome.known[part.positions]] for part in parts]
         tested = [rows[~copies[rows]] for rows in counted]
-        for outcome in outcomes if len(parts) > 1 else ():
-            hits = _Hits(*([outcome.hits[rows] for rows in each] for each in (counted, tested)))
-            found = _against_the_rest(hits, outcome.name)
-            tests += zip((part.differences for part in parts), found, strict=True)
-            if breakdown.unit and len(parts) > 2:
-                tests.append((breakdown.trends, _over_time(hits, outcome.name)))
+        hits = _Hits(*([outcome.hits[rows] for rows in each] for each in (counted, tested)))
+        found = _against_the_rest(hits, outcome.name)
+        tests += zip((part.differences for part in parts), found, strict=True)
+        if breakdown.unit and len(parts) > 2:
+            tests.append((breakdown.trends, _over_time(hits, outcome.name)))
     for (kept, test), p in zip(tests, chance.holm([test.p for _, test in tests]), strict=True):
         if p < chance.LEVEL:
             kept.append(replace(test, p=p))

@@ -13,11 +13,12 @@ MOST_GROUPS = 24
 _GROUPS = (
     "product variation variant model item app hotel restaurant airline store branch shop brand "
     "category department plan tier segment channel platform device source location region "
-    "country market"
+    "country market cabin ward clinic site"
 )
 _GROUP_EXTRAS = "name title type line group review"
 _DATES = "date datetime timestamp created posted published submitted reviewed at time when month"
 _DATE_EXTRAS = "review feedback response recorded submit unix utc on of"
+_RECOMMENDING = {"recommend", "recommended", "recommendation", "nps", "np"}
 _NO_GROUP = re.compile(r"@|://|www\.|\d{5}|^(?=.*\d)[\w-]{8,}$|^.{81}")
 
 
@@ -30,7 +31,9 @@ def date_candidates(columns: Sequence[Column]) -> list[Column]:
 
 
 def rating_candidates(columns: Sequence[Column]) -> list[Column]:
-    return [c for c in columns if names.only(c.words, names.RATING) and c.filled]
+    """Those that are called a rating or else, if they are on a scale, a recommendation."""
+    rated = [c for c in columns if names.only(c.words, names.RATING) and c.filled]
+    return rated or [c for c in columns if c.words & _RECOMMENDING and c.fits_a_scale]
 
 
 def are_groups(cells: Sequence[str]) -> bool:

@@ -1,112 +1,140 @@
-"""The reviews that a page shows when a theme or a bar is clicked."""
+"""The reviews that a page shows when a theme or a bar is clicked, and that its search covers."""
 
 import json
-import random
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from l2pg.arrays import Array
 from l2pg.reports.analysis import Analysis
-from l2pg.reports.charts import Band
+from l2pg.reports.charts import bands
+from l2pg.reports.excerpts import Excerpts
 from l2pg.reports.periods import day_name
-from l2pg.reports.themes import Theme
+from l2pg.reports.quotations import Remark
+from l2pg.reports.summaries import Side, Summary
 
 MOST_REVIEWS = 25
-MOST_CHARACTERS = 600
+MOST_UNCODED = 200
 _MOST_BYTES = 3_000_000
-_LEAD = 150  # Characters kept before a clause, where a long review is cut.
+COMPLAINTS, PRAISE, OTHERS = "Complaints", "Praise", "Neither"
 
 
 class _Item(NamedTuple):
+    """A whole review, or with a `remark` one clause in it."""
+
+    analysis: Analysis
     position: int
-    label: str
-    start: int = 0
-    end: int = 0
+    remark: Remark | None = None
+
+
+class _Tab(NamedTuple):
+    """`items` are the first of `count`. Of a theme's, only so many are `sure`."""
+
+    name: str
+    count: int
+    items: list[_Item]
+    sure: int | None = None
+
+
+class _List(NamedTuple):
+    title: str
+    tabs: list[_Tab]
+    ordered: bool = False
 
 
 class Samples:
-    """Each call registers a list, and gives the number by which the page opens it."""
+    """Each call registers a list, and gives the number by which the page opens it.
 
-    def __init__(self, analysis: Analysis, bands: Sequence[Band]) -> None:
-        self._analysis, self._bands = analysis, bands
-        self._lists: list[dict[str, Any]] = []
-        self._themes: dict[int, int] = {}
+    Every list takes its rows in one seeded order, so the lists share many, and the page is small.
+    """
 
-    def of_rows(self, title: str, positions: Array, ordered: bool = False) -> int:
-        """A seeded sample of the rows or, if they are `ordered`, the first ones."""
-        label = self._analysis.label
-        items = [_Item(row, name) for row in positions.tolist() if (name := label(row))]
-        return self._add(title, items, ordered)
+    def __init__(self, excerpts: Excerpts, rows: int) -> None:
+        self._excerpts, self._draw = excerpts, np.random.default_rng(0).permutation(rows)
+        self._lists: list[_List] = []
+        self._themes: dict[Summary, int] = {}
 
-    def of_theme(self, theme: Theme) -> int:
-        if id(theme) not in self._themes:
-            items = [_Item(r.position, r.label, r.start, r.end) for r in theme.mentions]
-            self._themes[id(theme)] = self._add(theme.name, items, ordered=False)
-        return self._themes[id(theme)]
+    def of_rows(self, analysis: Analysis, title: str, positions: Array) -> int:
+        """A random sample of the rows that were read, with a tab for each class."""
+        rows, labels = positions[np.argsort(self._draw[positions])], analysis.labels
+        tabs = {
+            band.tab: rows[analysis.tones.among(labels[rows], band.classes)]
+            for band in bands(analysis)
+        } or {"All": rows[labels[rows] >= 0]}
+        return self._add(title, [_rows(analysis, *each, MOST_REVIEWS) for each in tabs.items()])
+
+    def of_surest(
+        self, analysis: Analysis, title: str, positions: Array, most: int = MOST_REVIEWS
+    ) -> int:
+        return self._add(title, [_rows(analysis, "All", positions, most)], ordered=True)
+
+    def of_theme(self, analysis: Analysis, theme: Summary) -> int:
+        if theme not in self._themes:
+            sides = {COMPLAINTS: theme.complaints, OTHERS: theme.others, PRAISE: theme.praise}
+            tabs = [self._side(analysis, theme, *each) for each in sides.items()]
+            self._themes[theme] = self._add(theme.name, tabs)
+        return self._themes[theme]
 
     def script_data(self) -> tuple[str, int]:
-        """The lists as JSON that cannot close its script, and how many reviews each may hold."""
+        """The lists as JSON that cannot close its script, and how many reviews a tab may hold."""
         for most in (MOST_REVIEWS, 15, 10, 5, 2, 1):
+            places: dict[_Item, int] = {}
             lists = [
-                each | {"tabs": [tab | {"reviews": tab["reviews"][:most]} for tab in each["tabs"]]}
+                each._asdict() | {"tabs": [_tab(tab, most, places) for tab in each.tabs]}
                 for each in self._lists
             ]
-            data = json.dumps(lists, ensure_ascii=False, separators=(",", ":"))
-            data = data.replace("<", r"\u003c")
-            if len(data.encode()) <= _MOST_BYTES:
+            data = {"lists": lists, "reviews": list(map(self._shown, places))}
+            text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace(
+                "<", r"\u003c"
+            )
+            if len(text.encode()) <= _MOST_BYTES:
                 break
-        return data, most
+        return text, most
 
-    def _add(self, title: str, items: list[_Item], ordered: bool) -> int:
-        if not ordered:
-            random.Random(0).shuffle(items)
-        band_of = {name: band.name for band in self._bands for name in band.classes}
-        found = defaultdict(list)
-        for item in items:
-            found[band_of.get(item.label, "all")].append(item)
-        tabs = [
-            {"name": name, "count": len(found[name]), "reviews": self._shown(found[name])}
-            for name in [band.name for band in self._bands] or ["all"]
-            if found[name]
-        ]
-        self._lists.append({"title": title, "ordered": ordered, "tabs": tabs})
+    def _add(self, title: str, tabs: Sequence[_Tab], ordered: bool = False) -> int:
+        self._lists.append(_List(title, [tab for tab in tabs if tab.count], ordered))
         return len(self._lists) - 1
 
-    def _shown(self, items: Iterable[_Item]) -> list[list[str]]:
-        """A line about each review, and its text before, in and after the clause."""
-        shown: dict[str, list[str]] = {}
-        for item in items:
-            text = self._analysis.reviews.texts[item.position]
-            shown.setdefault(text, [self._about(item), *_excerpt(text, item.start, item.end)])
-            if len(shown) == MOST_REVIEWS:
-                break
-        return list(shown.values())
+    def _side(self, analysis: Analysis, theme: Summary, name: str, side: Side) -> _Tab:
+        drawn = sorted(side.sure, key=lambda remark: self._draw[remark.position])[:MOST_REVIEWS]
+        whole = theme in analysis.subjects
+        items = [_Item(analysis, each.position, None if whole else each) for each in drawn]
+        return _Tab(name, len(side.rows), items, len(side.sure))
 
-    def _about(self, item: _Item) -> str:
-        reviews, row = self._analysis.reviews, item.position
+    def _shown(self, item: _Item) -> list[str]:
+        """A line about the review, and its text before, in and after the clause."""
+        analysis, row, remark = item
+        reviews = analysis.reviews
         day = reviews.dates[row] if reviews.dates else None
-        rating = reviews.ratings and reviews.ratings.values[row]
+        clause = remark and f"the marked clause reads as {remark.label}"
         facts = [
             f"Row {reviews.row_numbers[row]}",
-            f"read as {item.label}",
-            rating and f"rated {rating}",
+            clause or f"read as {analysis.label(row)}",
+            *(each.values[row] and f"rated {each.values[row]}" for each in reviews.ratings[:1]),
             *(values[row][:80] for values in reviews.groups.values()),
             day and day_name(day),
         ]
-        return " · ".join(fact for fact in facts if fact)
+        span = (remark.start, remark.end) if remark else (0, 0)
+        about = " · ".join(fact for fact in facts if fact)
+        return [about, *self._excerpts.around(reviews.texts[row], *span)]
 
 
-def shortened(text: str, most: int) -> str:
-    """Cut at a space, if there is one near."""
-    if len(text) <= most:
-        return text
-    space = text.rfind(" ", most - 30, most)
-    return text[: space if space > 0 else most].rstrip(" ,;") + "…"
+def quotable(analysis: Analysis, rows: Iterable[int], most: int) -> list[int]:
+    """The first rows with distinct texts, in which the analyst has barred nothing."""
+    found: dict[str, int] = {}
+    for row in rows:
+        text = analysis.reviews.texts[row]
+        if not any(clause in text for clause in analysis.barred):
+            found.setdefault(text, int(row))
+        if len(found) == most:
+            break
+    return list(found.values())
 
 
-def _excerpt(text: str, start: int, end: int) -> tuple[str, str, str]:
-    before, clause = text[:start], shortened(text[start:end], MOST_CHARACTERS - _LEAD)
-    if len(before) + len(clause) > MOST_CHARACTERS - 50:
-        before = shortened(before[::-1], _LEAD)[::-1]
-    return before, clause, shortened(text[end:], MOST_CHARACTERS - len(before) - len(clause) + 1)
+def _rows(analysis: Analysis, name: str, rows: Array, most: int) -> _Tab:
+    return _Tab(name, len(rows), [_Item(analysis, row) for row in quotable(analysis, rows, most)])
+
+
+def _tab(tab: _Tab, most: int, places: dict[_Item, int]) -> dict[str, Any]:
+    items = tab.items if most == MOST_REVIEWS else tab.items[:most]
+    return tab._asdict() | {"items": [places.setdefault(item, len(places)) for item in items]}

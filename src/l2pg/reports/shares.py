@@ -1,7 +1,7 @@
 """Each class's share of a file, as counted or corrected for the classifier's own errors."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +43,26 @@ def counted_shares(counts: Mapping[str, int]) -> dict[str, Share]:
     """The intervals allow for the number of reviews, and not for the classifier's errors."""
     rows = sum(counts.values())
     return {name: Share(n, n / rows, wilson(n, rows)) for name, n in counts.items()}
+
+
+def pooled_shares(*parts: Mapping[str, Share]) -> dict[str, Share]:
+    """The shares of several sets of rows together. Their intervals' ends are averaged too."""
+    sizes = [sum(share.count for share in part.values()) for part in parts]
+
+    def mean(values: Sequence[Interval]) -> Interval:
+        low, high = np.average(values, axis=0, weights=sizes).tolist()
+        return low, high
+
+    def pooled(shares: Sequence[Share]) -> Share:
+        narrow = any(each.if_alike for each in shares)
+        return Share(
+            sum(each.count for each in shares),
+            float(np.average([each.share for each in shares], weights=sizes)),
+            mean([each.interval for each in shares]),
+            mean([each.if_alike or each.interval for each in shares]) if narrow else None,
+        )
+
+    return {name: pooled([part[name] for part in parts]) for name in parts[0]}
 
 
 def rows_to_correct(classes: int) -> int:

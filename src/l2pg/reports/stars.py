@@ -1,14 +1,13 @@
 """Stars against words: the reviews whose text disagrees with their own rating."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.data.labels import NEGATIVE, POSITIVE, SENTIMENT
+from l2pg.data.labels import NEGATIVE, POSITIVE
 from l2pg.reports.breakdowns import Part, split
-from l2pg.reports.reading import Ratings
+from l2pg.reports.ratings import Ratings
 from l2pg.reports.tones import Tones
 
 _MOST_VALUES = 11
@@ -32,12 +31,9 @@ class Stars:
 
 
 def stars_against_words(ratings: Ratings, labels: Array, confidence: Array, tones: Tones) -> Stars:
-    classes = dict(zip(ratings.values, ratings.classes, strict=True))
-    classes.pop("", None)
-    values = ratings.values
-    if len(classes) > _MOST_VALUES:
-        values, classes = ratings.classes, {name: name for name in classes.values()}
-    names = sorted(classes, key=lambda v: (SENTIMENT.index(classes[v]), _number(v)), reverse=True)
+    values, names = ratings.values, list(ratings.scale)[::-1]
+    if len(names) > _MOST_VALUES:
+        values, names = ratings.classes, list(dict.fromkeys(ratings.scale.values()))[::-1]
     rated = np.where(labels >= 0, ratings.classes, "")
     high, low = rated == POSITIVE, rated == NEGATIVE
     bad, good = tones.among(labels, tones.bad), tones.among(labels, tones.good)
@@ -50,8 +46,3 @@ def stars_against_words(ratings: Ratings, labels: Array, confidence: Array, tone
         (int((low & bad).sum()), int(low.sum())),
         (int((high & good).sum()), int(high.sum())),
     )
-
-
-def _number(value: str) -> float:
-    number = re.match(r"-?\d+(\.\d+)?", value)
-    return float(number[0]) if number else 0

@@ -24,6 +24,7 @@ class Trust:
     `guess` is the last of them, that of always guessing the commonest class, if it is known.
     `random` says whether the `rows` held out were a random sample, if that is known.
     `confusion` is given if it can correct the shares, and `uncorrected` otherwise says why not.
+    `untested` counts the file's reviews that a stage read which did not earn these scores.
     """
 
     labels: int = 0
@@ -34,6 +35,7 @@ class Trust:
     random: bool | None = None
     confusion: Confusion | None = None
     uncorrected: str | None = None
+    untested: int = 0
 
 
 def trust_of(

@@ -1,11 +1,22 @@
 """A report's findings as sentences, which the page, the workbook and the terminal share."""
 
-from l2pg.reports.analysis import Analysis, Ranked
-from l2pg.reports.breakdowns import Breakdown, Difference, Part
+from collections.abc import Iterable, Mapping
+
+from l2pg.models.predictor import NOT_ENGLISH
+from l2pg.reports.analysis import Analysis
+from l2pg.reports.breakdowns import Breakdown, Difference, Outcome, Part
+from l2pg.reports.changes import Change, Comparison
+from l2pg.reports.impact import Impact, Measure
 from l2pg.reports.periods import day_name
+from l2pg.reports.presentation import Presentation
+from l2pg.reports.shares import Interval
+from l2pg.reports.summaries import LEAST_REVIEWS, Summary
 
 PRIORITIES = 3
-_NOTED_DIFFERENCES = 2  # Of each column, among the main findings.
+_NOTED = 2  # Of each column's differences, among the main findings.
+_NOTED_CHANGES = 4
+_WIDEST = 0.25  # An interval of shares that is wider says next to nothing, and is not printed.
+_ENOUGH_RATINGS = 20  # Of each kind, to say how many of them the words agree with.
 
 
 def percent(share: float) -> str:
@@ -14,105 +25,219 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{100 * share:.{int(tenths)}f}%"
 
 
+def span(interval: Interval) -> str | None:
+    """An interval of shares, if it is narrow enough to tell a reader something."""
+    low, high = interval
+    return f"{percent(low * (low >= 0.0005))} to {percent(high)}" if high - low <= _WIDEST else None
+
+
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'e' * (noun[-1] == 's' and number != 1)}{'s' * (number != 1)}"
+
+
+def joined(names: Iterable[str], last: str = "and") -> str:
+    *others, final = names
+    return f" {last} ".join(filter(None, [", ".join(others), final]))
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return joined(f"“{name}”" for name in names)
+
+
+def capital(line: str) -> str:
+    return line[0].upper() + line[1:]
+
+
+def noun(analysis: Analysis) -> str:
+    """What one row is called."""
+    return "answer" if analysis.reviews.question else "review"
 
 
 def scope(analysis: Analysis) -> str:
     days = dict.fromkeys(map(day_name, analysis.span or ()))
-    return ", ".join(filter(None, [counted(analysis.read, "review"), " to ".join(days)]))
+    return ", ".join(filter(None, [counted(analysis.read, noun(analysis)), " to ".join(days)]))
 
 
 def opening(analysis: Analysis) -> str:
-    return "What to fix first" if analysis.tones else "What to look at first"
+    if not analysis.tones:
+        return "What to look at first"
+    return "What to keep" if analysis.asks == "praise" else "What to fix first"
 
 
 def headline(analysis: Analysis) -> str:
-    tones, shares = analysis.tones, analysis.shares
+    tones, shares, rows = analysis.tones, analysis.shares, f"{noun(analysis)}s"
+    if (unread := sum(analysis.unread.values())) > analysis.read:
+        note = max(analysis.unread, key=analysis.unread.__getitem__)
+        remedy = "shorten or split them"
+        if note == NOT_ENGLISH:
+            remedy = "add a stage with “l2pg upgrade --encoder multilingual”"
+        return (
+            f"{unread:,} of the {unread + analysis.read:,} {rows} could not be read, as they are "
+            f"{note}. This report covers only the other {analysis.read:,}, and does not speak for "
+            f"the rest. To read them, {remedy}."
+        )
+    if analysis.asks == "faults":
+        asking, people = int(analysis.complains.sum()), analysis.read + analysis.non_answers
+        declined = f" Another {analysis.non_answers:,} had nothing to suggest, or did not answer."
+        return (
+            f"{asking:,} of the {people:,} replies ask for something to be done."
+            f"{declined * bool(analysis.non_answers)}"
+        )
     if tones:
         good, bad = (sum(shares[name].share for name in each) for each in (tones.good, tones.bad))
         start, unhappy = "An estimated " * analysis.corrected, f"are {tones.say(tones.bad)}."
         if not tones.good:
-            return f"{start}{percent(bad)} of the reviews {unhappy}"
-        happy = f"{percent(good)} of the reviews are {tones.say(tones.good)}"
+            return f"{start}{percent(bad)} of the {rows} {unhappy}"
+        happy = f"{percent(good)} of the {rows} are {tones.say(tones.good)}"
         return f"{start}{happy}, and {percent(bad)} {unhappy}"
     first, second = sorted(shares, key=lambda name: -shares[name].share)[:2]
     return (
         f"The commonest of the {len(shares):,} labels are “{first}”, with "
-        f"{percent(shares[first].share)} of the reviews, and “{second}”, with "
+        f"{percent(shares[first].share)} of the {rows}, and “{second}”, with "
         f"{percent(shares[second].share)}."
     )
 
 
-def priority(analysis: Analysis, ranked: Ranked) -> str:
-    """Why a theme comes first."""
-    mentions = len(ranked.theme.mentions)
-    if analysis.tones:
-        return f"{counted(ranked.reviews, 'complaint')} in {counted(mentions, 'mention')}"
-    return f"{counted(mentions, 'review')}, {percent(mentions / analysis.read)} of all"
+def volume(analysis: Analysis, theme: Summary) -> str:
+    mentions = len(theme.mentions)
+    if not analysis.tones:
+        share = percent(mentions / analysis.read)
+        return f"{counted(mentions, noun(analysis))}, {share} of those read"
+    if analysis.asks == "praise":
+        return f"{counted(len(theme.praise.rows), 'compliment')} in {counted(mentions, 'mention')}"
+    return f"{counted(len(theme.complaints.rows), 'complaint')} in {counted(mentions, 'mention')}"
+
+
+def amount(measure: Measure, value: float) -> str:
+    """A rise of the measure, without its unit."""
+    places = (0 if abs(value) >= 9.95 else 1) if measure.points else 3 if abs(value) < 0.0095 else 2
+    return f"{value:.{places}f}"
+
+
+def rise(measure: Measure, impact: Impact) -> str:
+    ends = f"{amount(measure, impact.low)} to {amount(measure, impact.high)}"
+    return f"{amount(measure, impact.rise)}{' points' * measure.points} ({ends})"
+
+
+def cost(analysis: Analysis, theme: Summary) -> str | None:
+    """What a theme's complaints cost."""
+    if not (analysis.measure and theme.impact) or analysis.asks == "praise":
+        return None
+    if not theme.impact.is_clear:
+        return f"They have no clear effect on {analysis.measure.name}."
+    by = rise(analysis.measure, theme.impact)
+    return f"Without them, {analysis.measure.name} would rise by about {by}."
+
+
+def priorities(analysis: Analysis) -> list[str]:
+    lines = [
+        f"{place}. {each.name}: {volume(analysis, each)}. {cost(analysis, each) or ''}".strip()
+        for place, each in enumerate(analysis.priorities[:PRIORITIES], 1)
+    ]
+    return lines or [no_priorities(analysis)]
 
 
 def no_priorities(analysis: Analysis) -> str:
-    if analysis.themes:
-        return (
-            "No theme draws more than a stray complaint."
-            if analysis.tones
-            else "No theme is raised."
-        )
-    return "No subject recurs often enough in these reviews to make a theme."
+    if not analysis.tones:
+        return f"No label has {counted(LEAST_REVIEWS, noun(analysis))}."
+    if not analysis.themes:
+        return f"No subject recurs often enough in these {noun(analysis)}s to make a theme."
+    kind = "compliment" if analysis.asks == "praise" else "complaint"
+    return f"No theme draws {counted(LEAST_REVIEWS, kind)} or more."
+
+
+def ranking(analysis: Analysis) -> str:
+    """How the complaints are ranked."""
+    measure = analysis.measure
+    if not (measure and any(theme.impact for theme in analysis.faults)):
+        return "Themes are ranked by their number of complaints."
+    if not analysis.by_impact:
+        return f"No theme has a clear effect on {measure.name}, so they are ranked by complaints."
+    line = (
+        f"Themes are ranked by impact: how far {measure.name} would rise if nobody complained of "
+        "them, allowing for what else each review says. Each figure has its 95% interval."
+    )
+    if not measure.by_model:
+        return f"{line} It stands at {measure.mean:.{0 if measure.points else 2}f} now."
+    net = " Net sentiment is the happy reviews' share less the unhappy ones'." * measure.points
+    return f"{line} There are no ratings, so this goes by the model's reading of the words.{net}"
 
 
 def findings(analysis: Analysis) -> list[tuple[str, str]]:
     """What else a reader should know, each with the section that shows it."""
-    found = [("shares", line) for line in _uncertainty(analysis)]
-    faulted = [each.theme.name for each in analysis.priorities[:PRIORITIES]]
-    names = [each.theme.name for each in analysis.praise if each.theme.name not in faulted]
-    if praised := [f"“{name}”" for name in names[:PRIORITIES]]:
-        found.append(("themes", f"What to keep: customers praise {_joined(praised)}."))
-    for breakdown in analysis.groups:
-        noted = differences(breakdown)[:_NOTED_DIFFERENCES] or [no_difference(breakdown)]
-        found += [("groups", line) for line in noted]
-    if (periods := analysis.periods) and len(periods.parts) > 1:
-        noted = differences(periods)[:_NOTED_DIFFERENCES] or [no_difference(periods)]
-        found += [("trend", line) for line in noted]
-    if analysis.stars and (harsher := len(analysis.stars.harsher)):
-        has = "has" if harsher == 1 else "have"
-        line = f"{counted(harsher, 'review')} {has} a high rating but unhappy words."
-        found.append(("stars", f"{line} The ratings alone would hide that."))
+    found = [("shares", line) for line in filter(None, [net_promoter(analysis)])]
+    if analysis.since:
+        found += [
+            ("since", line) for line in changes(analysis, analysis.since[-1])[:_NOTED_CHANGES]
+        ]
+    named = analysis.priorities[:PRIORITIES]
+    if analysis.asks is None and (kept := [each for each in analysis.praise if each not in named]):
+        praised = _quoted(each.name for each in kept[:PRIORITIES])
+        found.append(("themes", f"What to keep: praise far outweighs complaints for {praised}."))
+    if analysis.asks != "praise" and analysis.themes and (line := uncoded(analysis)):
+        found.append(("themes", line))
+    for section, breakdown in breakdowns(analysis):
+        found += [(section, line) for line in differences(analysis, breakdown)[:_NOTED]]
+    if analysis.stars and (harsher := len(analysis.stars.harsher)) >= LEAST_REVIEWS:
+        line = f"{counted(harsher, noun(analysis))} have a high rating, but read as unhappy."
+        found.append(("stars", line))
     return [*found, ("trust", trust(analysis))]
 
 
-def _uncertainty(analysis: Analysis) -> list[str]:
-    """The headline must not pass for more exact than it is."""
-    if not analysis.corrected or len(analysis.tones.bad) != 1:
-        return []
-    share = analysis.shares[analysis.tones.bad[0]]
-    low, high = map(percent, share.if_alike or share.interval)
-    return [
-        f"The {analysis.tones.say(analysis.tones.bad)} share may lie from {low} to {high}"
-        f"{', if the labelled reviews are typical' * bool(share.if_alike)}. Before the correction "
-        f"for its errors, the model counted {percent(share.count / analysis.read)}."
-    ]
+def breakdowns(analysis: Analysis) -> list[tuple[str, Breakdown]]:
+    """Those that have parts to compare, each with its section."""
+    every = [*(("groups", each) for each in analysis.groups), ("trend", analysis.periods)]
+    return [(section, each) for section, each in every if each and len(each.parts) > 1]
 
 
-def _joined(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def net_promoter(analysis: Analysis) -> str | None:
+    if not (found := analysis.net_promoter):
+        return None
+    score, low, high = (f"{round(n):+d}".replace("-", "−") for n in (found.score, *found.interval))
+    return (
+        f"The Net Promoter score is {score} ({low} to {high}), from "
+        f"{counted(found.promoters, 'promoter')}, {counted(found.passives, 'passive')} and "
+        f"{counted(found.detractors, 'detractor')}."
+    )
 
 
-def differences(breakdown: Breakdown) -> list[str]:
-    """Trends, and then the parts that stand out: those with more of something, surest first."""
+def uncoded(analysis: Analysis) -> str | None:
+    if not (rows := len(analysis.uncoded)):
+        return None
+    whole = f"{int(analysis.complains.sum()):,} {analysis.overall[0].name}"
+    return f"{rows:,} of the {whole} {'is' if rows == 1 else 'are'} in no theme."
+
+
+def differences(analysis: Analysis, breakdown: Breakdown) -> list[str]:
+    """Trends, and then the parts that stand out: bad news first, and the surest first."""
+    outcomes = {outcome.name: outcome for outcome in analysis.compared}
+
+    def is_welcome(each: Difference) -> bool:
+        return (each.share > each.elsewhere) == bool(outcomes[each.outcome].good)
+
     pairs = [(part, each) for part in breakdown.parts for each in part.differences]
-    pairs.sort(key=lambda pair: (pair[1].share < pair[1].elsewhere, pair[1].p))
-    return [
-        *map(_trend, sorted(breakdown.trends, key=lambda each: each.p)),
-        *(_difference(breakdown, *pair) for pair in pairs),
-    ]
-
-
-def no_difference(breakdown: Breakdown) -> str:
+    pairs.sort(key=lambda pair: (is_welcome(pair[1]), pair[1].p))
+    trends = sorted(breakdown.trends, key=lambda each: each.p)
+    if len(breakdown.parts) == 2:  # Each would say the same from the other side.
+        pairs = [pair for pair in pairs if not is_welcome(pair[1])]
+    lines = [*map(_trend, trends), *(_difference(breakdown, *pair) for pair in pairs)]
+    if lines:
+        return lines
     if breakdown.unit:
-        return f"No {breakdown.unit} differs beyond chance, and there is no clear trend."
-    return f"No group of “{breakdown.column}” differs beyond chance."
+        return [f"No {breakdown.unit} differs beyond chance in {compared(analysis)}."]
+    return [f"No group of “{breakdown.column}” differs beyond chance in {compared(analysis)}."]
+
+
+def compared(analysis: Analysis, last: str = "or") -> str:
+    """What is tested across groups and periods."""
+    themes = len(analysis.compared) - len(analysis.overall) - len(analysis.of_ratings)
+    kind = "compliments on" if analysis.asks == "praise" else "complaints about"
+    names = [
+        analysis.overall[0].name if analysis.tones else "the labels",
+        *(f"the ratings in “{each.column}”" for each in analysis.reviews.ratings),
+        *[f"{kind} {counted(themes, 'theme')}"] * bool(themes),
+    ]
+    return joined(names, last)
 
 
 def direction(difference: Difference) -> str:
@@ -120,11 +245,11 @@ def direction(difference: Difference) -> str:
 
 
 def _difference(breakdown: Breakdown, part: Part, difference: Difference) -> str:
-    where = part.name if breakdown.unit else f"“{part.name}”"
-    return (
-        f"{where} has {direction(difference)}: {percent(difference.share)} of its reviews, against "
-        f"{percent(difference.elsewhere)} {'at other times' if breakdown.unit else 'elsewhere'}."
-    )
+    shares = f"{percent(difference.share)}, against {percent(difference.elsewhere)}"
+    if breakdown.unit:
+        return f"{part.name} has {direction(difference)}: {shares} at other times."
+    where = f"Where “{breakdown.column}” is “{part.name}”"
+    return f"{where}, there are {direction(difference)}: {shares} elsewhere."
 
 
 def _trend(difference: Difference) -> str:
@@ -136,6 +261,56 @@ def _trend(difference: Difference) -> str:
     )
 
 
+def changes(analysis: Analysis, comparison: Comparison) -> list[str]:
+    """What rose, fell, went or came since an earlier report: the surest first."""
+    since = f"“{comparison.name}”"
+    pairs = [(o, c) for o in analysis.outcomes if (c := comparison.changes.get(o.key))]
+    clear = sorted((pair for pair in pairs if pair[1].is_clear), key=lambda pair: pair[1].p)
+    lines = [_change(*pair, since) for pair in clear]
+    if not pairs:
+        lines = [f"Nothing could be compared with {since}."]
+    elif not clear:
+        lines = [f"Nothing that was compared with {since} changed beyond chance."]
+    listed = analysis.priorities if analysis.tones else analysis.themes
+    if new := [theme.name for theme in listed if theme.proposed]:
+        lines.append(f"New in this report, as the kept themes miss them: {_quoted(new)}.")
+    return lines
+
+
+def _change(outcome: Outcome, change: Change, since: str) -> str:
+    before, after, name = percent(change.before), percent(change.after), capital(outcome.name)
+    if not change.after:
+        return f"{name} are gone: {before} in {since}, and none now."
+    if not change.before:
+        return f"{name} are new: none in {since}, and {after} now."
+    moved = "rose" if change.after > change.before else "fell"
+    return f"{name} {moved} from {before} in {since} to {after} now."
+
+
+def verdict(change: Change | None) -> str:
+    if change is None or not change.is_clear:
+        return "no clear change" if change else "not compared"
+    if not (change.before and change.after):
+        return "new" if change.after else "gone"
+    return "rose" if change.after > change.before else "fell"
+
+
+def not_compared(analysis: Analysis, comparison: Comparison) -> list[str]:
+    lines, since = [], f"“{comparison.name}”"
+    missing = [t for t, o in analysis.of_themes.items() if o.key not in comparison.changes]
+    names = [theme.name for theme in missing if not theme.proposed]
+    if names:
+        lines.append(f"Not compared, as {since} had no theme with the same rule: {_quoted(names)}.")
+    if dropped := [name for name in comparison.dropped if name not in names]:
+        lines.append(f"Counted in {since}, but not in this report: {_quoted(dropped)}.")
+    if not comparison.same_model:
+        lines.append(
+            f"The model has changed since {since}, so its classes are not compared, and a theme "
+            "counts as changed only if its mentions changed too."
+        )
+    return lines
+
+
 def trust(analysis: Analysis) -> str:
     known, stars = analysis.trust, analysis.stars
     if known.accuracies:
@@ -143,9 +318,14 @@ def trust(analysis: Analysis) -> str:
         line = f"The model got {own} of {counted(known.rows, 'held-out review')} right."
         if guess := known.guess:
             line += f" {guess.name} would get {percent(guess.accuracy)}."
+        if known.untested:
+            line += (
+                f" That says nothing of {counted(known.untested, noun(analysis))} here that "
+                "another model read, such as those in other languages."
+            )
         return line
-    line = "The model has not been tested on labelled reviews like these."
-    if stars and stars.low[1] and stars.high[1]:
+    line = f"The model has not been tested on labelled {noun(analysis)}s like these."
+    if stars and min(stars.low[1], stars.high[1]) >= _ENOUGH_RATINGS:
         low, high = (percent(agreeing / rows) for agreeing, rows in (stars.low, stars.high))
         line += f" From the words alone, it finds {low} of the low ratings and {high} of the high."
     return line
@@ -154,14 +334,16 @@ def trust(analysis: Analysis) -> str:
 def basis(analysis: Analysis) -> str:
     """What the shares rest on."""
     if analysis.corrected:
+        untested = counted(analysis.trust.untested, noun(analysis))
         return (
             "The shares are corrected for the model's own errors, as measured on "
-            f"{analysis.trust.rows:,} labelled reviews that it had not seen. Every other figure "
-            "in this report is the model's own count."
+            f"{analysis.trust.rows:,} labelled reviews that it had not seen. "
+            + f"The {untested} that another model read are not. " * bool(analysis.trust.untested)
+            + "Every other figure in this report is the model's own count."
         )
     return (
         f"These are the model's counts. They are not corrected, as {analysis.trust.uncorrected}. "
-        "So the intervals allow only for the number of reviews."
+        f"So the intervals allow only for the number of {noun(analysis)}s."
     )
 
 
@@ -170,16 +352,18 @@ def accounts(analysis: Analysis) -> dict[str, int]:
     undated = sum(not day for day in analysis.reviews.dates)
     others = {
         "Blank, and left out": analysis.blank,
+        "No answer, and counted apart": analysis.non_answers,
         **{f"Left out, as {note}": rows for note, rows in analysis.unread.items()},
-        "Copies of an earlier row, kept": analysis.repeats,
+        "Copies of an earlier row, kept": int(analysis.copies.sum()),
         "Without a date, and left out of the trend": undated,
     }
     found = {name: rows for name, rows in others.items() if rows}
-    return {"Rows": analysis.rows, "Reviews read": analysis.read} | found
+    return {"Rows": analysis.rows, f"{capital(noun(analysis))}s read": analysis.read} | found
 
 
 def caveats(analysis: Analysis) -> list[str]:
-    known, lines = analysis.trust, []
+    """Those that are particular to one question's answers."""
+    known, stars, lines = analysis.trust, analysis.stars, []
     if known.macro_f1 is not None:
         lines.append(
             f"The model learned from {counted(known.labels, 'labelled review')}. For the test, a "
@@ -188,22 +372,51 @@ def caveats(analysis: Analysis) -> list[str]:
         )
         if known.random is False:
             lines.append("Those were no random sample, so it may do better or worse on the rest.")
-    elif (stars := analysis.stars) and stars.low[1] and stars.high[1]:
+    elif stars and min(stars.low[1], stars.high[1]) >= _ENOUGH_RATINGS:
         (low, lows), (high, highs) = stars.low, stars.high
         lines.append(
             f"Of the {lows + highs:,} high or low ratings, it agrees with "
             f"{percent((low + high) / (lows + highs))}. Always guessing the commoner kind would "
             f"agree with {percent(max(lows, highs) / (lows + highs))}, and find none of the other."
         )
-    lines.append(
-        "A model read every review, and named and filled the themes. It makes mistakes, so read "
-        "some of a theme's reviews before you act on it."
-    )
+    if analysis.asks:
+        kind, tone = (
+            ("complaint", "happy") if analysis.asks == "faults" else ("compliment", "unhappy")
+        )
+        lines.append(
+            f"Given the question, an answer counts as a {kind} unless it is plainly {tone}."
+        )
     if analysis.comparisons:
         lines.append(
             "A group or a period is pointed out only if it differs after allowing for all "
-            f"{counted(analysis.comparisons, 'comparison')}, so the risk of any fluke is at most "
-            "5%. Copies of a review count once there. A difference shows where to look, and not "
-            "what caused it."
+            f"{counted(analysis.comparisons, 'comparison')}, so the risk of any fluke among them "
+            "is at most 5%. Copies of a review count once there."
         )
-    return [*lines, "The figures describe these reviews, and not the customers who wrote none."]
+    return lines
+
+
+#: Those that hold for every report.
+CAVEATS = (
+    "A model read every review, and sorted its clauses into themes. It makes mistakes, and that "
+    "sorting was not tested on these reviews. Read some of a theme's reviews before you act on it.",
+    "An impact or a difference shows where to look, and not what caused it.",
+    "The figures describe these reviews, and not the customers who wrote none.",
+)
+
+
+def privacy(presentation: Presentation, masked: Mapping[str, int]) -> str:
+    """What a saved report holds, once all its text has been `masked`."""
+    if not presentation.quotes:
+        return "This report holds no review text."
+    if presentation.keep_details:
+        return (
+            "This report quotes reviews as they were written, with any personal details. Share "
+            "and delete it as you would the reviews themselves."
+        )
+    kinds = [counted(number, kind) for kind, number in sorted(masked.items())]
+    found = f"Masked in them: {joined(kinds)}." if kinds else "None needed masking."
+    return (
+        "This report quotes reviews. They were searched for e-mail addresses, phone and card "
+        f"numbers, booking codes, street addresses, handles and names. {found} Uncommon names, "
+        "details in unusual forms, and stories that tell who someone is may remain."
+    )

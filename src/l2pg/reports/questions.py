@@ -1,0 +1,52 @@
+"""What a survey's question asks for, which decides how its answers count."""
+
+import re
+from typing import Literal
+
+from l2pg.data.labels import NEGATIVE, POSITIVE
+
+Asks = Literal["faults", "praise"] | None
+
+_FAULTS = re.compile(
+    r"\b(?:improv\w*|better|differently|change[ds]?|suggest\w*|dislik\w*|least|worst|wrong|missing"
+    r"|disappoint\w*|frustrat\w*|dissatisf\w*|cons|n[o'’]t (?:you )?(?:like|enjoy|go well))\b"
+)
+_PRAISE = re.compile(
+    r"\b(?:(?:like|love|enjoy|value)d? (?:the )?(?:most|best)|best (?:part|thing)|favou?rite|pros"
+    r"|(?:did|do) you (?:like|love|enjoy)(?!.* (?:least|to)\b)|(?:was|is|were) good"
+    r"|(?<!t )(?:go|went|do|did|done|doing) well|satisfied(?= and| or))\b"
+)
+_HEADING = re.compile(r"(?:\w+ ){0,2}(?:improvements?|suggestions?|dislikes|cons|pros)")
+_WISH = re.compile(
+    r"\b(?:would|(?:could|should)(?!n| not)|needs?|wish|please|maybe|perhaps)\b"
+    r"|^\W*(?:more|better)\b",
+    re.IGNORECASE,
+)
+_PLAINLY = 0.8  # The chance of a tone at which an answer goes against its question.
+
+
+def asked_for(question: str) -> Asks:
+    """Most questions, and every plain column of reviews, ask for neither.
+
+    >>> [asked_for(each) for each in ("What could we improve?", "What was good?", "Why?")]
+    ['faults', 'praise', None]
+    """
+    words = " ".join(question.casefold().replace("_", " ").split())
+    if len(words.split()) < 3 and not _HEADING.fullmatch(words) and "?" not in words:
+        return None
+    faults, praise = bool(_FAULTS.search(words)), bool(_PRAISE.search(words))
+    return None if faults == praise else "faults" if faults else "praise"
+
+
+def tone_as_answer(asks: Asks, said: str, unhappy: float, happy: float) -> tuple[str, float] | None:
+    """The tone that the question gives to what was `said`, and its chance, unless it is denied.
+
+    "Parking" is a complaint where faults are asked for, and so is "More of it would be great".
+    """
+    if asks == "faults" and _WISH.search(said):
+        return NEGATIVE, max(1 - happy, _PLAINLY)
+    if asks == "faults" and happy < _PLAINLY:
+        return NEGATIVE, 1 - happy
+    if asks == "praise" and unhappy < _PLAINLY:
+        return POSITIVE, 1 - unhappy
+    return None
