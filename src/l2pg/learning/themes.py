@@ -5,7 +5,7 @@ from dataclasses import replace as changed
 
 from l2pg.arrays import Array
 from l2pg.data.coded import Coded
-from l2pg.encoders import EncoderSpec
+from l2pg.encoders import BUNDLED
 from l2pg.errors import InputError, StoreError
 from l2pg.learning.snapshot import Snapshot
 from l2pg.models.aspects import MAX_KEPT, Aspect
@@ -28,35 +28,31 @@ def find_and_keep(
     return snapshot if kept and found.rules == kept.rules else _with(snapshot, name, found)
 
 
-def name_themes(
-    snapshot: Snapshot, name: str, aspects: Sequence[Aspect], space: EncoderSpec
-) -> Snapshot:
-    """Add a code frame. A kept theme stays as it is, unless it is a bare name and gets hints."""
-    themes = _kept(snapshot, name) or no_themes(space)
-    for aspect in aspects:
-        if aspect.hints and themes.spelled(aspect.name):
-            themes = _without_hints(themes, aspect)
-    themes = named_themes(aspects, themes.space, themes)
-    return keep_themes(snapshot, name, themes)
-
-
 def edit_themes(
     snapshot: Snapshot,
     name: str,
+    names: Sequence[Aspect] | None = None,
     rename: Mapping[str, str] | None = None,
     merge: Mapping[str, Sequence[str]] | None = None,
     drop: Collection[str] = (),
 ) -> Snapshot:
-    """Drop, merge, and then rename. `merge` has the themes that go into each new name."""
-    if not (themes := _kept(snapshot, name)):
-        raise InputError(f"'{name}' has no themes yet.")
+    """Drop, merge, rename, and then add `names`. `merge` has the themes that go into each new one.
+
+    A theme that is named again stays as it is, unless it is a bare name and gets other hints.
+    """
+    themes = _kept(snapshot, name) or no_themes(BUNDLED)
     for dropped in drop:
         themes = themes.without(dropped)
     for new, parts in (merge or {}).items():
         themes = themes.merged(parts, new)
     for old, new in (rename or {}).items():
         themes = themes.renamed(old, new)
-    return _with(snapshot, name, themes)
+    if not names:
+        return _with(snapshot, name, themes)
+    for aspect in names:
+        if aspect.hints and themes.spelled(aspect.name):
+            themes = _without_hints(themes, aspect)
+    return keep_themes(snapshot, name, named_themes(names, themes.space, themes))
 
 
 def keep_themes(snapshot: Snapshot, name: str, themes: Themes) -> Snapshot:
