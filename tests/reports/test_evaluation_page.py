@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -15,7 +16,14 @@ from l2pg.data.labels import SENTIMENT, LabelSet
 from l2pg.errors import InputError
 from l2pg.learning.assessment.evaluation import Evaluation, Mistake
 from l2pg.models.metrics import Scores
-from l2pg.reports.evaluation import MAX_CHARACTERS, MAX_MISTAKES, check_destination, write_report
+from l2pg.reports.evaluation import (
+    MAX_CHARACTERS,
+    MAX_MISTAKES,
+    check_destination,
+    write_report,
+    write_theme_report,
+)
+from l2pg.themes.scores import ThemeScore, ThemeScores
 
 
 def evaluation(texts=()):
@@ -105,6 +113,18 @@ def test_long_names_terms_skipped_rows_and_stages_show_at_any_width(tmp_path):
         for width in (1200, 360):
             page.set_viewport_size({"width": width, "height": 700})
             assert page.locator("html, section, th, td").evaluate_all(spilling) == 0
+
+
+def test_the_themes_page_has_each_theme_and_a_dash_where_there_is_no_score(tmp_path):
+    themes = (ThemeScore(MARKUP, 0, 0, 2), ThemeScore("Delays", 3, 1, 3, examples=60))
+    scores = ThemeScores(themes, 20, 1, ("Legroom",))
+    write_theme_report(tmp_path / "out.html", scores, source="june.csv", domain="air")
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    cells = ["6", "75.0", "50.0", "60.0", "2", "–", "0.0", "0.0"]
+    assert re.findall("<td>(.*)</td>", page) == cells
+    assert re.findall("<dd><b>(.*)</b>", page) == ["50.0", "30.0"]
+    assert page.count("needs more examples") == page.count("Legroom") == 1
+    assert "<script" not in page
 
 
 def test_only_the_first_mistakes_and_their_beginnings_are_quoted(tmp_path):

@@ -12,6 +12,7 @@ from l2pg.models.metrics import BINS
 from l2pg.reports.templating import environment
 from l2pg.tables.destination import check_destination as check_file
 from l2pg.tables.destination import open_destination
+from l2pg.themes.scores import ThemeScores
 
 MAX_MISTAKES = 25
 MAX_CHARACTERS = 1_000  # Shown of each review.
@@ -39,13 +40,9 @@ def write_report(
     destination: Path, evaluation: Evaluation, *, source: str, domain: str | None = None
 ) -> None:
     """Write the page whole or not at all. It quotes reviews, and names `source` without folders."""
-    check_destination(destination, source)
-    templates = environment()
-    templates.filters["percent"] = lambda share: f"{100 * share:.1f}"
-    page = templates.get_template("evaluation.html").render(
+    values = dict(
         evaluation.to_json(),
         domain=domain,
-        source="standard input" if source == "-" else Path(source).name,
         bins=[
             _Bin(i / BINS, (i + 1) / BINS, int(rows), confidence / rows, right / rows)
             for i, (rows, confidence, right) in enumerate(evaluation.scores.bins.tolist())
@@ -59,6 +56,20 @@ def write_report(
         confusions=Counter((m.label, m.prediction) for m in evaluation.mistakes).most_common(10),
         **_class_layout(evaluation),
     )
+    _write(destination, source, "evaluation.html", values)
+
+
+def write_theme_report(destination: Path, scores: ThemeScores, *, source: str, domain: str) -> None:
+    """The same for a domain's themes. It quotes no review."""
+    _write(destination, source, "evaluation_themes.html", {"scores": scores, "domain": domain})
+
+
+def _write(destination: Path, source: str, template: str, values: dict[str, Any]) -> None:
+    check_destination(destination, source)
+    templates = environment()
+    templates.filters["percent"] = lambda share: f"{100 * share:.1f}"
+    name = "standard input" if source == "-" else Path(source).name
+    page = templates.get_template(template).render(values, source=name)
     with open_destination(destination, source) as stream:
         stream.write(page.encode(errors="replace"))  # A file's name need not be valid Unicode.
 
