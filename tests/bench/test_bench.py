@@ -123,7 +123,7 @@ def test_only_code_that_computes_makes_results_stale(tmp_path, monkeypatch):
         (copy / name).write_bytes((copy / name).read_bytes() + b"x = 1\n")
         return [provenance.code_fingerprint(e) not in before for e in entrants]
 
-    assert changes("learning/training.py") == [True, True]
+    assert changes("learning/cnn/training.py") == [True, True]
     assert changes("network/gates.py") == [False, True]
     assert changes("bench/report.py") == changes("cli/bench.py") == [False, False]
 
@@ -210,7 +210,7 @@ def test_cached_vectors_are_encoded_once(tiny, tmp_path, monkeypatch):
     expected = features.encode(texts, spec, None, "cpu")
     features.encode(texts, spec, tmp_path, "cpu")
     features._encode_once.cache_clear()  # As in a new process.
-    monkeypatch.setattr(features, "encode_texts", None)
+    monkeypatch.setattr(features, "Aspects", None)
     np.testing.assert_equal(features.encode(texts, spec, tmp_path, "cpu"), expected)
 
 

@@ -1,7 +1,5 @@
 """The NumPy trainer against PyTorch, and what the default method's gates and teacher do."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -9,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from l2pg.data.labels import SENTIMENT
-from l2pg.encoders import PRESETS
-from l2pg.learning.cnn import training
+from l2pg.learning.cnn import steps, training
 from l2pg.learning.cnn.gradients import (
     TEACHER_TEMPERATURE,
     Objective,
@@ -18,10 +15,8 @@ from l2pg.learning.cnn.gradients import (
     Texts,
     add_gradients,
 )
-from l2pg.learning.cnn.training import Adam, Gates, Gating, Schedule, train
-from l2pg.learning.merge import Merge
-from l2pg.learning.settings import Settings
-from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
+from l2pg.learning.cnn.training import Adam, Gates, train
+from l2pg.learning.settings import Gating, Schedule, Settings
 from l2pg.learning.task import Task
 from l2pg.models.classifier import Classifier, softmax
 from l2pg.models.cnn import BODY, CNN, FILTERS, HEAD, WIDTHS, random_body, random_head
@@ -179,20 +174,15 @@ def task(name, rows, seed, contrary=0.0):
 
 @pytest.fixture(scope="module")
 def known():
-    empty = Snapshot.empty(DEFAULT_METHOD, PRESETS["default"])
-    learned = Merge().learn(empty, "default", task("lender", 1600, seed=0))
-    return learned.with_domain("lender", replace(learned.domains["lender"], public=True))
+    rows = task("lender", 1600, seed=0)
+    return steps.contribution(steps.random_base(rows, Settings()), rows, Settings())
 
 
-def before_and_after(known, lesson, **changes):
+def before_and_after(known, rows, **changes):
     """The past and the classifier of a new domain, or of the lender when it gets more rows."""
-    merge = Merge(Settings(**changes))
-    if lesson.name in known.domains:
-        past = known.domains[lesson.name].fits["default"].classifier
-    else:
-        past = merge.past(known, "default", lesson.name, lesson.counts)
-    learned = merge.learn(known, "default", lesson)
-    return past, learned.domains[lesson.name].fits["default"].classifier
+    if rows.name == "lender":
+        return known, steps.addition(known, (800, 0, 800), rows, Settings(**changes))
+    return known, steps.transfer(known, rows, Settings(**changes))
 
 
 @pytest.mark.parametrize("name", ["new", "lender"])

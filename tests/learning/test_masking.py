@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support import files, reviews, stars
 
 from l2pg import Store
-from l2pg.data.labels import SENTIMENT
 from l2pg.learning.cnn.average import Lender, average, masked_average
 from l2pg.learning.cnn.masking import choose_mask
+from l2pg.learning.kinds.sentiment import past
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
 from l2pg.models.cnn import random_body, random_head
@@ -25,8 +25,7 @@ def lender(rows, seed, public=False):
 def distance(lenders):
     """How far the mask moves the filters, as a share of their size."""
     plain, masked = (
-        combine(lenders, WANTED, SENTIMENT, Settings())["filters"]
-        for combine in (average, masked_average)
+        combine(lenders, WANTED, Settings())["filters"] for combine in (average, masked_average)
     )
     return (masked - plain).std() / plain.std()
 
@@ -50,14 +49,14 @@ def test_own_labels_keep_the_average_as_it_is_and_so_mask_it_more(english):
     known = disk.load(english.path)
     starter = known.domains["starter"].fits["default"].contribution["filters"]
     kept = known.domains["stars"].fits["default"].classifier["filters"]
-    usual = Merge().past(known, "default", None, (1, 1, 1))["filters"]
+    usual = past(Merge().context(known, "default", None), (1, 1, 1))["filters"]
     lent = known.domains["kettles"].fits["default"].contribution["filters"] - starter
     # Each is the starter, plus a share of the lender, plus noise of the same size and draw.
     assert np.vdot(usual - kept, lent) > 0
 
 
 def test_with_nothing_to_hide_behind_a_small_lender_is_held_back():
-    assert masked_average([lender(30, 0)], WANTED, SENTIMENT, Settings()) == {}
+    assert masked_average([lender(30, 0)], WANTED, Settings()) == {}
     assert distance([lender(900, 0)]) > 0.1
 
 
@@ -67,7 +66,7 @@ def test_the_noise_repeats_and_only_the_lender_s_own_weights_give_it_away():
     filters[0, 0, 0] += 1e-6
     twin = small._replace(contribution=small.contribution | {"filters": filters})
     first, again, other = (
-        masked_average([starter, each], WANTED, SENTIMENT, Settings())["filters"]
+        masked_average([starter, each], WANTED, Settings())["filters"]
         for each in (small, small, twin)
     )
     assert first.dtype == np.float32 and np.array_equal(first, again)

@@ -8,10 +8,11 @@ from support import reviews
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import resolve
+from l2pg.learning.cnn import steps
 from l2pg.learning.lesson import encode_lesson
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
-from l2pg.learning.snapshot import DEFAULT_METHOD, Fit, Snapshot
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.models.classifier import Classifier
 from l2pg.models.cnn import CNN
 
@@ -30,7 +31,7 @@ def task(tiny):
 @pytest.fixture(scope="module")
 def past(task):
     kettles = task("kettle", 60)
-    return Merge().contribution(Merge().base(kettles), kettles)
+    return steps.contribution(steps.random_base(kettles, Settings()), kettles, Settings())
 
 
 def chances(weights, rows):
@@ -39,10 +40,9 @@ def chances(weights, rows):
 
 
 def learn(how, past, rows, **settings):
-    merge = Merge(Settings(**settings))
     if how == "add":
-        return merge.add(Fit((100, 0, 100), past), rows).classifier
-    return merge.transfer(past, rows)
+        return steps.addition(past, (100, 0, 100), rows, Settings(**settings))
+    return steps.transfer(past, rows, Settings(**settings))
 
 
 @pytest.mark.parametrize("how", ["new", "add"])
@@ -75,9 +75,10 @@ def test_labels_that_the_past_already_knows_hardly_move_it(task, past):
     assert 0 < known < contrary / 10
 
 
-def test_a_small_domain_takes_the_settings_temperature(task, tiny):
+def test_a_small_domain_takes_the_settings_temperature(tiny):
     snapshot = Snapshot.empty(DEFAULT_METHOD, resolve(tiny))
-    [encoder] = snapshot.tracks
     merge = Merge(replace(Settings(), temperature=2.5))
-    learned = merge.learn(snapshot, encoder, task("hotel", 10))
+    learned = merge.learn(
+        snapshot, encode_lesson("hotel", *reviews("hotel", 10), snapshot.encoders).lesson
+    )
     assert learned.cascade(learned.domains["hotel"]).stages[0].classifier.temperature == 2.5

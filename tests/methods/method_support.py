@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import BAG_OF_WORDS
-from l2pg.learning.snapshot import Fit, Track
+from l2pg.learning.fits import Fit, Track
+from l2pg.learning.snapshot import Domain, Snapshot
 
 
 def classifier_of(memory, name, encoder=BAG_OF_WORDS):
     domain = memory.domains[name] if name else memory.general
-    track = Track(encoder, shared=memory.shared)
-    return track.classifier(Fit(domain.counts, domain.classifier), SENTIMENT)
+    snapshot = Snapshot("", {encoder.name: Track(encoder, shared=memory.shared)})
+    cascade = snapshot.cascade(Domain({encoder.name: Fit(domain.counts, domain.classifier)}))
+    return cascade.stages[0].classifier
 
 
 def probabilities(memory, name, words, encoder=BAG_OF_WORDS):

@@ -7,8 +7,12 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from l2pg.chance import sign_test
 from l2pg.data.labels import SENTIMENT
-from l2pg.learning.assessment.held_out import _verdict, fit_temperature
-from l2pg.learning.snapshot import Domain, Fit
+from l2pg.learning.assessment.held_out import verdict
+from l2pg.learning.calibration import fit_temperature
+from l2pg.learning.fits import Fit
+from l2pg.learning.settings import Settings
+from l2pg.learning.snapshot import Domain
+from l2pg.learning.task import Task
 from l2pg.models.classifier import softmax
 from l2pg.models.metrics import Scores
 
@@ -51,12 +55,18 @@ def test_the_temperature_is_recovered_from_many_rows_and_held_with_few():
     random = np.random.default_rng(0)
     logits = random.normal(0, 4, (4000, 3))
     labels = np.array([random.choice(3, p=p) for p in softmax(logits / 2)])
-    assert fit_temperature(softmax(logits), np.eye(3)[labels], 1) == pytest.approx(2, rel=0.08)
-    assert 0.7 < fit_temperature(softmax(logits[:5]), np.eye(3)[logits[:5].argmax(axis=1)], 1) < 1
+    assert fit_temperature(softmax(logits), np.eye(3)[labels], 1, Settings()) == pytest.approx(
+        2, rel=0.08
+    )
+    assert (
+        0.7
+        < fit_temperature(softmax(logits[:5]), np.eye(3)[logits[:5].argmax(axis=1)], 1, Settings())
+        < 1
+    )
 
 
 @pytest.mark.parametrize(
-    ("wins", "losses", "rows", "verdict"),
+    ("wins", "losses", "rows", "expected"),
     [
         (12, 1, 100, "helped"),
         (5, 3, 100, "within noise"),
@@ -65,12 +75,12 @@ def test_the_temperature_is_recovered_from_many_rows_and_held_with_few():
         (2, 0, 10, "too few rows"),
     ],
 )
-def test_verdicts(wins, losses, rows, verdict):
+def test_verdicts(wins, losses, rows, expected):
     transfer, alone = np.zeros(rows, int), np.zeros(rows, int)
     alone[:wins], transfer[wins : wins + losses] = 1, 1
     chances = {"transfer": np.eye(3)[transfer], "alone": np.eye(3)[alone]}
     borrower = Domain({"tiny": Fit((1, 0, 1), {"head": 1}, {"head": 2})}, borrowed_from=("other",))
-    assert _verdict(chances, np.zeros(rows, int), borrower) == verdict
+    assert verdict(chances, Task("", [], np.zeros(rows, int)), borrower, Settings()) == expected
 
 
 @given(wins=st.integers(0, 300), losses=st.integers(1, 300), chance=st.floats(0.01, 0.99))

@@ -94,7 +94,7 @@ def test_a_reader_starts_again_when_a_writer_overtakes_it(store):
         (lambda text: text[:-20], r"damaged: .*store\.json"),
         (lambda text: "[]", r"damaged: .*store\.json"),
         (lambda text: text.replace('"hotels"', '"motels"'), "checksum"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "version 3.*Upgrade l2pg"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "version 4.*Upgrade l2pg"),
         (lambda text: "[" * 100_000, r"damaged: .*store\.json"),
     ],
 )

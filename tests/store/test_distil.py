@@ -53,7 +53,7 @@ def test_neither_order_nor_repeats_nor_an_earlier_stage_changes_it(english, dist
 
 
 def test_a_stage_that_would_not_pay_changes_nothing(english, distil, monkeypatch):
-    untrained = Settings(student_least=1, student_epochs=0, student_rate=0)
+    untrained = Settings(student_rows=200, student_least=1, student_epochs=0, student_rate=0)
     monkeypatch.setattr(distilling, "Settings", lambda: untrained)
     before = files(english.path)
     assert "would not pay. Nothing was changed." in distil(unlabelled("kettle")).stdout

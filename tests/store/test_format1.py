@@ -60,12 +60,15 @@ def version(store):
     return json.loads((store.path / "store.json").read_text())["format"]
 
 
-def described(store):
+def described(store, released):
     """`domains()` in the release's terms, which had no stages, kinds, dates or history."""
     domains = json.loads(json.dumps(list(map(dataclasses.asdict, store.domains()))))
     assert {tuple(domain.pop("stages")) for domain in domains} == {(store.encoders[0].name,)}
     later = [tuple(map(each.pop, ("kind", "learned", "changed", "undoable"))) for each in domains]
-    assert later[0] == ("sentiment", None, None, 0)
+    assert later[:released] == [("sentiment", None, None, 0)] * released
+    for domain in domains:
+        assert domain.pop("tones") == {"negative": "negative", "positive": "positive"}
+        del domain["lessons"], domain["supersedable"]
     return domains
 
 
@@ -86,7 +89,7 @@ def assert_answers_as_released(store, said, name, as_name=None):
 def assert_described_as_released(store, said):
     assert store.method == said["method"]
     assert list(map(dataclasses.asdict, store.encoders)) == [said["encoder"]]
-    assert described(store) == said["domains"]
+    assert described(store, len(said["domains"])) == said["domains"]
     for name, mapping in said["mappings"].items():
         assert ((found := store.label_mapping(name)) and found.to_json()) == mapping
     assert bool(store.describe_shared()) == ("" in said["probabilities"])
@@ -102,7 +105,7 @@ def test_it_opens_whole_and_reading_changes_no_byte(released, name):
     store.evaluate(*reviews("kettle", 6), domain="kettles", trust_labels=True)
     assert len(store.suggest(said["texts"], "kettles", n=2)) == 2
     store.export("kettles", "copy")
-    assert (files(store.path), version(store), version(Store("copy"))) == (before, 1, 2)
+    assert (files(store.path), version(store), version(Store("copy"))) == (before, 1, 3)
     assert_answers_as_released(Store("copy"), said, "kettles", as_name="")
 
 
@@ -113,7 +116,7 @@ def test_migration_keeps_every_field_and_every_tensor_file(released, name):
     before = {domain: answers(store, said, domain) for domain in said["probabilities"]}
     with disk.writing(store.path):
         disk.save(store.path, disk.load(store.path))
-    assert (version(store), files(store.path / "tensors")) == (2, tensors)
+    assert (version(store), files(store.path / "tensors")) == (3, tensors)
     assert_described_as_released(store, said)
     assert {domain: answers(store, said, domain) for domain in before} == before
 
@@ -123,8 +126,10 @@ def test_the_first_write_migrates_and_learning_goes_on(released, narrow_table, n
     store, said = released(name)
     rows = 300 if name == "l2pg-merge" else 10  # This tiny encoder's starter knows few words.
     store.learn("films", *reviews("film", rows), trust_labels=True)
-    assert version(store) == 2
-    assert described(store)[:-1] == said["domains"] or name == "lnb"  # It lends backwards.
+    assert version(store) == 3
+    assert (
+        described(store, len(said["domains"]))[:-1] == said["domains"] or name == "lnb"
+    )  # It lends backwards.
     assert store.evaluate(*reviews("film", 20, seed=1), domain="films").accuracy > 0.7
 
     # The stars are read by the mapping that the release remembered.
@@ -143,7 +148,7 @@ def test_forgetting_as_the_first_write_leaves_no_trace(released, name):
     assert borrowers == ([] if name == "i-cnn" else ["hotels", "secret"])
     before = {other: answers(store, said, other) for other in old}
     assert store.forget("kettles") == borrowers
-    assert version(store) == 2
+    assert version(store) == 3
     assert [domain.name for domain in store.domains() if domain.private] == ["secret"]
     gone = {old[other]["classifier"] for other in ["kettles", *borrowers]} | {
         old["kettles"]["kept"]
@@ -160,7 +165,7 @@ def test_an_upgrade_as_the_first_write_changes_no_clients_answers(released, pres
     store, said = released("l2pg-merge")
     before = {name: answers(store, said, name) for name in ("kettles", "hotels", "secret")}
     store.upgrade("accurate")
-    assert (version(store), store.domains()[0].stages[1:]) == (2, ("accurate",))
+    assert (version(store), store.domains()[0].stages[1:]) == (3, ("accurate",))
     assert {name: answers(store, said, name) for name in before} == before
 
 
@@ -210,7 +215,7 @@ def test_a_first_write_that_fails_at_any_step_leaves_format_1_as_it_was(released
                 assert "No space left" in str(error)
         assert files(store.path) == before
     assert failing > 2  # Several tensor files, and then the manifest.
-    assert version(store) == 2
+    assert version(store) == 3
 
 
 def test_only_the_bundled_starter_is_public(released):
@@ -280,7 +285,7 @@ def test_a_store_of_the_real_encoder(released):
 
     texts = ["It boils in a flash.", "It leaks all over the counter."]
     assert store.learn("kettles", texts, [1, 0]).domain.borrowed_from == ("starter",)
-    assert version(store) == 2
+    assert version(store) == 3
     unseen = ["A wonderful kettle, I love it.", "Terrible, it broke after a week."]
     assert [each.label for each in store.predict(unseen, "kettles")] == ["positive", "negative"]
 
@@ -289,7 +294,7 @@ def test_the_classifiers_give_the_releases_answers_to_the_same_vectors(tmp_path)
     """This store's encoder had four dimensions, so the test makes the vectors itself."""
     store = Store(shutil.copytree(FIXTURE / "store", tmp_path / "store"))
     expected = json.loads((FIXTURE / "expected.json").read_text())
-    assert described(store) == expected["domains"]
+    assert described(store, len(expected["domains"])) == expected["domains"]
     assert store.label_mapping("hotels").class_of("2") == "negative"
     for name, probabilities in expected["probabilities"].items():
         classifier = store.predictor(name or None).cascade.stages[0].classifier

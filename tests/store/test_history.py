@@ -11,9 +11,10 @@ from support import files, reviews, write_csv
 from l2pg.encoders import resolve
 from l2pg.errors import InputError
 from l2pg.learning import changes
-from l2pg.learning.assessment.held_out import better_alone
+from l2pg.learning.assessment.baselines import better_alone
 from l2pg.learning.history import DEPTH
 from l2pg.learning.lesson import encode_lesson
+from l2pg.learning.settings import Settings
 
 
 def test_undo_restores_each_earlier_state_bit_for_bit(english, run):
@@ -123,8 +124,8 @@ def test_learning_alone_is_the_better_of_the_network_and_a_linear_probe(tiny):
     lesson = encode_lesson("films", *reviews("film", 60), [resolve(tiny)]).lesson
     learned, unseen = map(lesson.take, np.split(np.arange(60), [40]))
     right = np.eye(3)[unseen.labels]
-    assert better_alone(right, learned, unseen) is right
-    probed = better_alone(right[:, ::-1], learned, unseen)
+    assert better_alone(right, learned, unseen, Settings()) is right
+    probed = better_alone(right[:, ::-1], learned, unseen, Settings())
     assert np.mean(probed.argmax(axis=1) == unseen.labels) > 0.8
 
 

@@ -137,7 +137,7 @@ def test_of_two_likely_columns_it_asks_unless_the_domain_s_classes_tell(tmp_path
     texts, labels = topics(TOPICS, 20)
     frame = pd.DataFrame({"id": range(20), "review": texts, "topic": labels, "rating": [4, 5] * 10})
     frame.to_csv(path := tmp_path / "in.csv", index=False)
-    with pytest.raises(InputError, match="'topic', 'rating'"):
+    with pytest.raises(InputError, match=r"'topic' \(3\), 'rating' \(4\)"):
         read_labelled(path, ReadOptions(own_labels=True))
     assert read_labelled(path, remembered=LabelMapping.of_own(TOPICS)).labels == labels
 
@@ -181,7 +181,8 @@ def test_they_borrow_from_sentiment_and_their_like_and_disturb_neither(store):
     store.learn("stars", *stars(30), own_labels=True)
     store.learn("desk", *topics(TOPICS, 30), own_labels=True)
     fewer = store.learn("fewer", texts[:4], [2, 5, 5, 4], own_labels=True)
-    assert fewer.domain.borrowed_from == ("hotels", "kettles", "stars")
+    # Those of other labels lend it nothing. They are on record so that no label set outlives them.
+    assert fewer.domain.borrowed_from == ("desk", "hotels", "kettles", "named", "stars")
     assert store.predict(texts) == before
     assert store.learn("books", *reviews("book", 9)).domain.borrowed_from == ("hotels", "kettles")
 

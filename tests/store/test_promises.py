@@ -289,7 +289,7 @@ def test_7_nothing_leaves_the_machine(staged, monkeypatch, tmp_path):
 def test_8_safe_files(staged):
     found = files(staged.path)
     manifest = json.loads(found.pop("store.json"))
-    assert manifest["format"] == 2
+    assert manifest["format"] == 3
     assert all(track["encoder"]["revision"].startswith("sha256:") for track in manifest["tracks"])
     assert found.pop("lock", b"") == b""
     assert all(map(safetensors.numpy.load, found.values()))

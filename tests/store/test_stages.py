@@ -71,7 +71,8 @@ def test_an_impossible_upgrade_changes_nothing(english, store, tmp_path):
     english.export("kettles", tmp_path / "copy")
     before = files(tmp_path)
     for target, encoder, message in [
-        (english, "default", "accurate or multilingual"),
+        (english, "scratch", "default, accurate or multilingual"),
+        (english, "default", "already has"),
         (store, "multilingual", "not limited to English"),
         (Store(tmp_path / "copy"), "accurate", "can only predict"),
         (Store.starter(), "accurate", "can only predict"),

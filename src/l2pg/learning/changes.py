@@ -128,6 +128,9 @@ def forget(snapshot: Snapshot, name: str, damaged: Collection[str] = ()) -> Snap
 def without_scores(domain: Domain) -> Domain:
     """A domain whose classifiers changed without its rows, less what described the old ones."""
     kept = {k: v for k, v in domain.scores.items() if k in ("labels", "alone", "random")}
+    own = all(fit.classifier is fit.contribution for fit in domain.fits.values())
+    if own and domain.kind.own_classes and "alone" in kept:  # It is again what was scored so.
+        kept["transfer"] = kept["alone"]
     return replace(domain, scores=kept, distilled=None, changed=today())
 
 

@@ -87,10 +87,10 @@ class OwnLabels(Kind):
         return Fit(wider, classifier, contribution, fit.temperature)
 
     def rebuild(self, fit: Fit, label_set: LabelSet, context: Context) -> Tensors:
-        head = with_loan(Head.load(fit.contribution), fit, label_set, context)
+        head = with_loan(own := Head.load(fit.contribution), fit, label_set, context)
         if label_set.unhappy and label_set.happy and (network := _borrowed_network(context)):
             head = _with_sentiment(head, network, label_set, context.settings)
-        return head.dump()
+        return fit.contribution if head is own else head.dump()
 
     def refresh(self, fit: Fit, label_set: LabelSet, then: Context, now: Context) -> Tensors:
         known = {lender.name for lender in then.lenders}

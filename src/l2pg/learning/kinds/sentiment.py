@@ -103,7 +103,7 @@ class Aspects(Sentiment):
     def encode(
         self, texts: Sequence[str], terms: Sequence[str] | None, spec: EncoderSpec, device: str
     ) -> Encoding:
-        if terms is None:  # Anchors are whole texts.
+        if not terms:
             return super().encode(texts, terms, spec, device)
         longest = MAX_WINDOWS * spec.window
         focused = encode_focused(spec, device, texts, terms)
