@@ -51,7 +51,7 @@ def test_names_give_a_tone_only_where_the_rows_agree(store, names, tones):
 def test_an_added_class_joins_the_scale_and_the_others_keep_their_tones(store):
     texts, labels = zip(*(row for row in zip(*stars(20), strict=True) if row[1] > 1), strict=True)
     store.learn("d", texts, labels, own_labels=True)
-    added = store.learn("d", ["awful broken useless poor"], ["1 star"], add=True).domain
+    added = store.learn("d", ["awful broken useless poor"], [1], add=True).domain
     assert added.tones == {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}
 
 
