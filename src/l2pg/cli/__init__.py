@@ -13,8 +13,8 @@ from l2pg.errors import called_from
 from l2pg.progress import tracking
 
 COMMANDS = (
-    "demo", "init", "check", "learn", "predict", "evaluate", "report", "label", "suggest",
-    "domains", "forget", "export", "undo", "refresh", "rename",
+    "demo", "init", "check", "learn", "predict", "evaluate", "report", "themes", "label",
+    "suggest", "domains", "forget", "export", "undo", "refresh", "rename",
     "distil", "upgrade", "serve", "bench",
 )  # fmt: skip
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from l2pg.encoders import EncoderSpec, download_megabytes
-from l2pg.errors import InputError
+from l2pg.errors import InputError, option
 from l2pg.models.cascade import DISTILLED, Effort
 from l2pg.store import Store
 
@@ -85,15 +85,22 @@ def require_aspect_column(terms: str, column: str | None) -> None:
         )
 
 
+def refuse_beside_themes(**options: object) -> None:
+    """These options are about labels, and would be passed over in silence."""
+    if given := [option(name) for name, value in options.items() if value]:
+        raise InputError(f"--themes is a job of its own. Leave out {' and '.join(given)}.")
+
+
 def asking(store: Store, yes: bool) -> Store:
     """The store for a command that asks first. It must still be what the question described."""
     return store if yes else store.pinned()
 
 
-def confirm_removal(store: Store, name: str, yes: bool) -> None:
+def confirm_removal(store: Store, name: str, yes: bool, replacing: bool = False) -> None:
     """Say what forgetting a domain would change, and ask."""
     rebuilt = store.borrowers(name)
-    notice(f"This removes all that '{name}' has taught the store, and cannot be undone.")
+    kept = ", but for its themes" * (replacing and bool(store.domain(name).themes))
+    notice(f"This removes all that '{name}' has taught the store{kept}, and cannot be undone.")
     if rebuilt:
         notice(f"It lent to these domains, whose predictions will change: {', '.join(rebuilt)}.")
     distilled = {each.name for each in store.domains() if DISTILLED in each.stages[:-1]}

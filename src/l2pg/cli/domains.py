@@ -46,6 +46,8 @@ def _row(domain: DomainInfo, encoders: list[str]) -> list[str]:
     notes = (
         list(KINDS[domain.kind].notes) + ["private"] * domain.private + ["rebuilt"] * domain.rebuilt
     )
+    if domain.themes:
+        notes.append(f"{len(domain.themes)} theme{'s' * (len(domain.themes) > 1)}")
     if list(domain.stages) != encoders:
         notes.append(f"stages: {' + '.join(domain.stages)}")
     if "alone" in scores and scores["labels"] != labels:

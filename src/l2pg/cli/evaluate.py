@@ -18,6 +18,7 @@ from l2pg.cli.common import (
     emit_table,
     notice,
     percent,
+    refuse_beside_themes,
     store_or_starter,
 )
 from l2pg.cli.table_options import (
@@ -27,9 +28,11 @@ from l2pg.cli.table_options import (
     LabelOption,
     SheetOption,
     TextOption,
+    ThemesOption,
     read_options,
 )
-from l2pg.tables import read_labelled
+from l2pg.cli.themes import emit_theme_scores
+from l2pg.tables import read_coded, read_labelled
 
 _BASELINES = {"commonest": "Always the commonest class", "no_labels": "With no labels"}
 
@@ -46,6 +49,7 @@ def evaluate(
     label_map: LabelMapOption = None,
     sheet: SheetOption = None,
     aspect_column: AspectColumnOption = None,
+    themes: ThemesOption = None,
     effort: EffortOption = "normal",
     trust_labels: TrustLabelsOption = False,
     any_language: AnyLanguageOption = False,
@@ -53,13 +57,25 @@ def evaluate(
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Score a domain on labelled reviews that it has not learned."""
+    """Score a domain, or its themes, on labelled reviews that it has not learned."""
     if report:
-        from l2pg.reports.evaluation import check_destination, write_report
+        from l2pg.reports.evaluation import check_destination, write_report, write_theme_report
 
         check_destination(report, file)
     opened = store_or_starter(store, domain, device)
     options = read_options(text, label, label_map, sheet, aspect_column=aspect_column)
+    if themes:
+        refuse_beside_themes(label=label, label_map=label_map, aspect_column=aspect_column)
+        kept = opened.themes(domain)
+        coded = read_coded(file, options, themes, kept.names if kept else ())
+        for line in coded.notices():
+            notice(line)
+        found = opened.evaluate_themes(coded, domain=domain, any_language=any_language)
+        if report:
+            write_theme_report(report, found, source=file, domain=domain or "")
+            notice(f"Wrote {report}.")
+        emit_theme_scores(found, as_json)
+        return
     if options.aspect_column is None:
         opened.predictor(domain).check_no_terms()
     rows = read_labelled(file, options, opened.label_mapping(domain))

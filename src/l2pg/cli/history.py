@@ -49,6 +49,12 @@ def _last_change(then: DomainInfo, now: DomainInfo) -> str:
         return f"the last {added:,} added labels"
     if added or now.lessons != then.lessons:
         return "the last change to the labels"
+    if now.stages != then.stages:
+        return "the last distillation" if DISTILLED in now.stages else "the last refresh"
+    if now.themes != then.themes:
+        return "the last change to the themes"
+    if now.themes:
+        return "the last change to the themes, or the last refresh,"
     return (
         "the last distillation" if now.borrowed_from == then.borrowed_from else "the last refresh"
     )

@@ -20,6 +20,7 @@ from l2pg.cli.common import (
     emit_scores,
     notice,
     open_store,
+    refuse_beside_themes,
 )
 from l2pg.cli.table_options import (
     AspectColumnOption,
@@ -28,10 +29,12 @@ from l2pg.cli.table_options import (
     LabelOption,
     SheetOption,
     TextOption,
+    ThemesOption,
     read_options,
 )
+from l2pg.cli.themes import emit_theme_scores
 from l2pg.learning.outcomes import LearnReport
-from l2pg.tables import read_labelled
+from l2pg.tables import read_coded, read_labelled
 
 _CASES = {
     "no_labels": "No labels",
@@ -46,7 +49,7 @@ _VERDICTS = {
     "hurt": "Borrowing clearly hurt here, so the classifier that did not borrow was kept.",
     "did not help": "Transfer did not help here.",
     "too few rows": "The rows are too few to tell whether transfer helped.",
-    "no comparison": "There is no transfer to compare with learning alone.",
+    "no comparison": "No other client has lent it anything, so there is no transfer to compare.",
 }
 _DOUBTED_SHOWN = 10
 _TEXT_SHOWN = 160
@@ -70,6 +73,7 @@ def learn(
         ),
     ] = None,
     aspect_column: AspectColumnOption = None,
+    themes: ThemesOption = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
     add: Annotated[
         bool, typer.Option("--add", help="Give a learned domain more labels, or corrections.")
@@ -88,11 +92,37 @@ def learn(
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Learn a domain from labelled reviews. The file can be deleted afterwards."""
+    """Learn a domain, or its themes, from labelled reviews. The file can be deleted afterwards."""
     opened = open_store(store, device)
     if replace and not add:
         opened = asking(opened, yes)
     options = read_options(text, label, label_map, sheet, bool(own_labels), aspect_column)
+    if themes:
+        refuse_beside_themes(
+            own_labels=own_labels,
+            tones=tones,
+            label=label,
+            label_map=label_map,
+            aspect_column=aspect_column,
+        )
+        coded = read_coded(file, options, themes, () if replace else opened.theme_names(domain))
+        for line in coded.notices():
+            notice(line)
+        if replace and private and not opened.domain(domain).private:
+            confirm_removal(opened, domain, yes)
+        new = not opened.exists
+        scores = opened.learn_themes(
+            coded,
+            domain=domain,
+            add=add,
+            replace=replace,
+            private=private,
+            any_language=any_language,
+        )
+        if new:
+            notice(f"Made a new store in {opened.path}.")
+        emit_theme_scores(scores, as_json, held_out=True)
+        return
     told = own_labels is None and bool(options.label_map or options.aspect_column)
     reading = opened.reading(
         domain, own_labels=False if told else own_labels, add=add, replace=replace
@@ -103,7 +133,7 @@ def learn(
     for line in (read := rows.notices()):
         notice(line)
     if replace and not add:
-        confirm_removal(opened, domain, yes)
+        confirm_removal(opened, domain, yes, replacing=True)
     report = opened.learn(
         domain,
         rows,
@@ -154,6 +184,10 @@ def _show(report: LearnReport) -> None:
 
 
 def _show_scores(rows: str, scores: Mapping[str, Any]) -> None:
-    titles = _CASES | ({"transfer": "Without transfer, kept"} if "rejected" in scores else {})
+    titles = dict(_CASES)
+    if "rejected" in scores:
+        titles["transfer"] = "Without transfer, kept"
+    elif scores.get("alone") == scores["transfer"] and scores["verdict"] == "no comparison":
+        del titles["transfer"]
     cases = {title: scores[case] for case, title in titles.items() if case in scores}
     emit_scores(f"On {scores['transfer']['rows']:,} {rows}", cases)

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from functools import reduce
 
 from l2pg.errors import InputError, StoreError, UnknownDomainError, option
+from l2pg.learning import themes
 from l2pg.learning.fits import Fit
 from l2pg.learning.learner import Learner, load_learner
 from l2pg.learning.merge import Merge
@@ -93,7 +94,7 @@ def with_new_domain(snapshot: Snapshot, name: str, private: bool = False) -> Sna
 def influences(snapshot: Snapshot, name: str) -> tuple[str, ...]:
     """The other domains whose rows shape this one's predictions. Shared weights saw them all."""
     shared = any(track.shared for track in snapshot.tracks.values())
-    others = snapshot.domains if shared else snapshot.domains[name].borrowed_from
+    others = snapshot.domains if shared else snapshot.domains[name].all_lenders
     return tuple(sorted(set(others) - {name}))
 
 
@@ -107,21 +108,34 @@ def check_removal(snapshot: Snapshot, name: str) -> None:
         )
 
 
+def borrowers(snapshot: Snapshot, name: str) -> list[str]:
+    """The domains that `forget` would change."""
+    return sorted({*snapshot.borrowers(name), *themes.borrowers(snapshot, name)})
+
+
 def forget(snapshot: Snapshot, name: str, damaged: Collection[str] = ()) -> Snapshot:
-    """The method rebuilds the borrowers. All else that saw the departed rows goes.
+    """Its borrowers are rebuilt, and all else that saw the departed rows goes.
 
     It does without the `damaged` domains, so that they can never keep a client in the store.
     """
+    others = themes.borrowers(snapshot, name)
+    snapshot = themes.forget_lender(forget_labels(snapshot, name, damaged), name, damaged)
+    for other in others:
+        domain = replace(snapshot.domains[other], rebuilt=True, changed=today(), history=())
+        snapshot = snapshot.with_domain(other, domain)
+    return snapshot
+
+
+def forget_labels(snapshot: Snapshot, name: str, damaged: Collection[str] = ()) -> Snapshot:
+    """Without the domain, and with the classifiers that borrowed from it rebuilt by the method."""
     check_removal(snapshot, name)
-    borrowers, before = snapshot.borrowers(name), snapshot.without(name)
+    others, before = snapshot.borrowers(name), snapshot.without(name)
     sound = reduce(Snapshot.without, set(damaged) - {name}, snapshot)
     after = open_learner(snapshot).forget(sound, name)
     snapshot = replace(after, domains={**before.domains, **after.domains})
-    for other in borrowers:
-        domain = after.domains.get(other) or _on_its_own(before.domains[other])
-        snapshot = snapshot.with_domain(
-            other, replace(without_scores(domain), rebuilt=True, history=())
-        )
+    for other in others:
+        domain = without_scores(after.domains.get(other) or _on_its_own(before.domains[other]))
+        snapshot = snapshot.with_domain(other, replace(domain, rebuilt=True, history=()))
     return snapshot
 
 
@@ -154,5 +168,6 @@ def exported(snapshot: Snapshot, name: str) -> Snapshot:
             own = domain.kind.export(fit.classifier)
             fits[encoder] = Fit(fit.counts, {**track.shared, **own}, {}, fit.temperature)
             tracks[encoder] = replace(track, base={}, shared={}, general=None, retired=False)
-    alone = replace(domain, fits=fits, borrowed_from=(), lessons=(), history=())
+    kept = domain.themes and domain.themes.for_predicting()
+    alone = replace(domain, fits=fits, themes=kept, borrowed_from=(), lessons=(), history=())
     return Snapshot(snapshot.method, tracks, {name: alone}, predict_only=True)

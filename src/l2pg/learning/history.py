@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from l2pg.errors import InputError, option
-from l2pg.learning import changes
+from l2pg.learning import changes, themes
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, STARTER, Domain, Snapshot
@@ -41,7 +41,7 @@ def before_lesson(
     domain = snapshot.domains.get(name)
     if not (afresh or lesson):
         return snapshot.without(name) if domain and domain.unlabelled else snapshot
-    _require_merge(snapshot, "learn a lesson again")
+    require_merge(snapshot, "learn a lesson again")
     if lesson and not (domain and lesson == supersedable(domain)):
         raise InputError(f"'{name}' has changed since that lesson, so it cannot be learned again.")
     start = _before_last_lesson(domain) if domain and lesson else None
@@ -52,7 +52,7 @@ def before_lesson(
 
 def previous(snapshot: Snapshot, name: str) -> Domain:
     """The version that `undo` would restore."""
-    _require_merge(snapshot, "undo a change")
+    require_merge(snapshot, "undo a change")
     if not (history := changes.find_domain(snapshot, name).history):
         raise InputError(
             f"'{name}' has no change to undo. Only its last {DEPTH} can be. "
@@ -67,12 +67,55 @@ def undo(snapshot: Snapshot, name: str) -> Snapshot:
 
 
 def newer_lenders(snapshot: Snapshot, name: str) -> list[str]:
-    """The domains that `refresh` would borrow from.
+    """The domains that `refresh` would borrow from, for the classifiers or for the themes."""
+    new, refreshed = _newer_lenders(snapshot, name), themes.refresh_themes(snapshot, name)
+    kept = refreshed.domains[name].themes
+    return sorted({*new, *(kept.borrowed_from if kept and refreshed is not snapshot else ())})
 
-    This goes by names, kinds and the domain's own size, never by what a lender holds. Otherwise
-    the choice would tell of a lender even after it was forgotten.
+
+def refresh(snapshot: Snapshot, name: str) -> Snapshot:
+    """The snapshot is given back as it was if there is nothing to gain."""
+    new, refreshed = _newer_lenders(snapshot, name), themes.refresh_themes(snapshot, name)
+    if new:
+        domain = changes.without_scores(Merge().refreshed(refreshed, name, new))
+    elif refreshed is not snapshot:
+        domain = replace(refreshed.domains[name], changed=changes.today())
+    else:
+        return snapshot
+    return snapshot.with_domain(name, succeeding(snapshot.domains[name], domain))
+
+
+def rename(snapshot: Snapshot, old: str, new: str) -> Snapshot:
+    changes.open_learner(snapshot)
+    if changes.find_domain(snapshot, old).public or new == STARTER:
+        raise InputError(f"The name '{STARTER}' is kept for the domain that comes with l2pg.")
+    changes.check_new_name(snapshot if old == new else snapshot.without(old), new, learning=False)
+
+    def lenders(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(new if name == old else name for name in names))
+
+    def renamed(domain: Domain) -> Domain:
+        kept = domain.themes
+        return replace(
+            domain,
+            borrowed_from=lenders(domain.borrowed_from),
+            themes=kept and replace(kept, borrowed_from=lenders(kept.borrowed_from)),
+            history=tuple(map(renamed, domain.history)),
+        )
+
+    domains = {
+        new if name == old else name: renamed(each) for name, each in snapshot.domains.items()
+    }
+    snapshot = replace(snapshot, domains=domains)
+    return Merge().with_general(snapshot) if snapshot.method == DEFAULT_METHOD else snapshot
+
+
+def _newer_lenders(snapshot: Snapshot, name: str) -> list[str]:
+    """This goes by names, kinds and the domain's own size, never by what a lender holds.
+
+    Otherwise the choice would tell of a lender even after it was forgotten.
     """
-    _require_merge(snapshot, "refresh a domain")
+    require_merge(snapshot, "refresh a domain")
     domain = changes.find_domain(snapshot, name)
     if domain.public or sum(domain.counts) >= Settings().refresh_rows:
         return []
@@ -83,40 +126,13 @@ def newer_lenders(snapshot: Snapshot, name: str) -> list[str]:
     ]
 
 
-def refresh(snapshot: Snapshot, name: str) -> Snapshot:
-    """The snapshot is given back as it was if there is nothing to gain."""
-    if not (new := newer_lenders(snapshot, name)):
-        return snapshot
-    domain = changes.without_scores(Merge().refreshed(snapshot, name, new))
-    return snapshot.with_domain(name, succeeding(snapshot.domains[name], domain))
-
-
-def rename(snapshot: Snapshot, old: str, new: str) -> Snapshot:
-    changes.open_learner(snapshot)
-    if changes.find_domain(snapshot, old).public or new == STARTER:
-        raise InputError(f"The name '{STARTER}' is kept for the domain that comes with l2pg.")
-    changes.check_new_name(snapshot if old == new else snapshot.without(old), new, learning=False)
-
-    def renamed(domain: Domain) -> Domain:
-        lenders = sorted(new if name == old else name for name in domain.borrowed_from)
-        return replace(
-            domain, borrowed_from=tuple(lenders), history=tuple(map(renamed, domain.history))
-        )
-
-    domains = {
-        new if name == old else name: renamed(each) for name, each in snapshot.domains.items()
-    }
-    snapshot = replace(snapshot, domains=domains)
-    return Merge().with_general(snapshot) if snapshot.method == DEFAULT_METHOD else snapshot
-
-
 def _before_last_lesson(domain: Domain) -> Domain | None:
     """The newest version that had all its other lessons."""
     versions = (each for each in reversed(domain.history) if each.lessons == domain.lessons[:-1])
     return next(versions, None) if domain.lessons else None
 
 
-def _require_merge(snapshot: Snapshot, what: str) -> None:
+def require_merge(snapshot: Snapshot, what: str) -> None:
     changes.open_learner(snapshot)
     if snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only a store of the method {DEFAULT_METHOD} can {what}.")

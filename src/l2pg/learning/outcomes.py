@@ -20,6 +20,7 @@ class DomainInfo:
     `aspects`, and `tones` has the tone of each class that has one. `learned` and `changed` are ISO
     dates, and `undoable` counts the changes that can be taken back. `lessons` identify the sets of
     rows that it has learned. The last is `supersedable` if it can be learned again with changes.
+    `themes` names those that it keeps.
     """
 
     name: str
@@ -36,6 +37,7 @@ class DomainInfo:
     tones: dict[str, str]
     lessons: tuple[str, ...]
     supersedable: str | None
+    themes: tuple[str, ...]
 
     @classmethod
     def of(cls, snapshot: Snapshot, name: str) -> "DomainInfo":
@@ -48,7 +50,7 @@ class DomainInfo:
             labels={label: count for label, count in counts if count},
             private=domain.private,
             rebuilt=domain.rebuilt,
-            borrowed_from=domain.borrowed_from,
+            borrowed_from=domain.all_lenders,
             scores=domain.scores,
             stages=tuple(stages),
             kind=domain.kind.name,
@@ -58,6 +60,7 @@ class DomainInfo:
             tones={name: tone for name in label_set.order if (tone := label_set.tone(name))},
             lessons=domain.lessons,
             supersedable=history.supersedable(domain),
+            themes=domain.themes.names if domain.themes else (),
         )
 
 
@@ -79,10 +82,10 @@ class OpenDomain:
     def of(cls, snapshot: Snapshot, name: str | None, device: str) -> "OpenDomain":
         domain = changes.find_domain(snapshot, name)
         name = next(iter(snapshot.domains)) if snapshot.predict_only else name
-        predictor = Predictor(snapshot.cascade(domain), device)
+        predictor = snapshot.predictor(domain, device)
         scores = {} if predictor.cascade.terms == "required" else domain.scores
         info = None if name is None else DomainInfo.of(snapshot, changes.clean_name(name))
-        return cls(predictor, info, mapping_of(domain), scores, _scored(predictor, scores))
+        return cls(predictor, info, mapping_of(domain), scores, scored_stages(predictor, scores))
 
 
 def mapping_of(domain: Domain) -> LabelMapping | None:
@@ -91,7 +94,7 @@ def mapping_of(domain: Domain) -> LabelMapping | None:
     return LabelMapping.from_json(domain.label_mapping) if domain.label_mapping else None
 
 
-def _scored(predictor: Predictor, scores: Mapping[str, Any]) -> tuple[str, ...]:
+def scored_stages(predictor: Predictor, scores: Mapping[str, Any]) -> tuple[str, ...]:
     """The English stages score as one, and so do the others, if they answered rows enough.
 
     Scores from before format 3 do not say who answered, and are taken to be the first stage's.

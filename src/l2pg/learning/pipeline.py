@@ -11,7 +11,7 @@ from l2pg.data.lessons import lesson_id
 from l2pg.data.rows import Labelled
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
-from l2pg.learning import changes, history
+from l2pg.learning import changes, history, themes
 from l2pg.learning.assessment.advice import next_step
 from l2pg.learning.assessment.checks import check_labels
 from l2pg.learning.assessment.held_out import Assessment, stored_scores
@@ -22,6 +22,7 @@ from l2pg.learning.outcomes import DomainInfo, Doubted, LearnReport
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, Domain, Snapshot
 from l2pg.models.predictor import mark_foreign, unread_notices
+from l2pg.models.themes import Themes
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Request:
     supersedes: str | None = None
     undoable: bool = False
     scored: bool = True
+    themes: Themes | None = None
     settings: Settings = field(default_factory=Settings)
     _encoded: dict[tuple[EncoderSpec, ...], Encoded] = field(default_factory=dict, init=False)
 
@@ -88,7 +90,10 @@ def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
     learner = changes.open_learner(start, request.device)
     learned, assessment = fit_and_assess(learner, start, lesson, settings)
     domain = _recorded(learned.domains[name], assessment, lesson, request)
+    domain = replace(domain, themes=current.themes if current else None)
     learned = learned.with_domain(name, _succeeding(snapshot, domain, request))
+    if request.themes:
+        learned = themes.keep_themes(learned, name, request.themes)
 
     if len(lesson) + (unread := encoded.unread.total()) < len(rows.texts):
         skipped.append(
@@ -108,7 +113,7 @@ def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
         unread=unread,
         scores=assessment.scores,
         doubted_rows=[each.row for each in doubted],
-        rebuilt=snapshot.borrowers(name) if request.replace and not request.undoable else [],
+        rebuilt=_disturbed(snapshot, request),
         notices=rows.notices() + notices + skipped,
         doubted=doubted,
         advice=next_step(domain.scores, len(doubted), settings),
@@ -118,8 +123,25 @@ def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
 def starting_point(snapshot: Snapshot, request: Request) -> Snapshot:
     """The store that the rows are learned into. It has their domain only if they add to it."""
     if request.replace and not request.undoable:
-        return changes.forget(snapshot, request.name)
+        forget = changes.forget if _turns_private(snapshot, request) else changes.forget_labels
+        return forget(snapshot, request.name)
     return history.before_lesson(snapshot, request.name, request.supersedes, request.replace)
+
+
+def _disturbed(snapshot: Snapshot, request: Request) -> list[str]:
+    """The other domains that a replacement rebuilds. Its themes stay, and so does their loan."""
+    if not request.replace or request.undoable:
+        return []
+    name = request.name
+    return (
+        changes.borrowers(snapshot, name)
+        if _turns_private(snapshot, request)
+        else snapshot.borrowers(name)
+    )
+
+
+def _turns_private(snapshot: Snapshot, request: Request) -> bool:
+    return request.private and not snapshot.domains[request.name].private
 
 
 def screen(snapshot: Snapshot, request: Request) -> None:

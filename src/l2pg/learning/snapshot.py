@@ -15,6 +15,8 @@ from l2pg.learning.kinds import Kind, Sentiment
 from l2pg.models.cascade import DISTILLED, Cascade, Stage
 from l2pg.models.classifier import Classifier
 from l2pg.models.cnn import EmbeddingCNN
+from l2pg.models.predictor import Predictor
+from l2pg.models.themes import Themes
 
 DEFAULT_METHOD = "l2pg-merge"
 STARTER = "starter"
@@ -45,6 +47,7 @@ class Domain:
     learned: date | None = None
     changed: date | None = None
     lessons: tuple[str, ...] = ()
+    themes: Themes | None = None
     history: "tuple[Domain, ...]" = ()
 
     @property
@@ -52,6 +55,13 @@ class Domain:
         """Labels per class. An English-only encoder may have seen fewer."""
         seen = [(0,) * len(self.label_set), *(fit.counts for fit in self.fits.values())]
         return tuple(np.max(seen, axis=0).tolist())
+
+    @property
+    def all_lenders(self) -> tuple[str, ...]:
+        """Of its classifiers and of its themes."""
+        return tuple(
+            sorted({*self.borrowed_from, *(self.themes.borrowed_from if self.themes else ())})
+        )
 
     @property
     def unlabelled(self) -> bool:
@@ -108,6 +118,10 @@ class Snapshot:
             )
         reads_all = not all(encoder.english_only for encoder in self.encoders)
         return Cascade(tuple(stages), domain.kind.terms, predates_multilingual=reads_all)
+
+    def predictor(self, domain: Domain, device: str = "cpu") -> Predictor:
+        kept = domain.themes.for_predicting() if domain.themes and domain.themes.names else None
+        return Predictor(self.cascade(domain), device, themes=kept)
 
     def lenders(self, borrower: str | None = None) -> dict[str, Domain]:
         """The domains that `borrower` may use, in name order so that sums repeat exactly.

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+from l2pg.arrays import Tensors
 from l2pg.errors import StoreError
 from l2pg.files import is_draft, private_folder, write_whole
-from l2pg.learning.snapshot import Snapshot
+from l2pg.learning.snapshot import Domain, Snapshot
 from l2pg.progress import track
 from l2pg.store.manifest import MANIFEST, from_manifest, to_manifest
-from l2pg.store.parts import PART_FILE, PARTS, MissingPartError
+from l2pg.store.parts import PART_FILE, PARTS, MissingPartError, is_damaged
 
 T = TypeVar("T")
 
@@ -62,6 +63,33 @@ def read(folder: Path, use: Callable[[Snapshot], T]) -> T:
         except MissingPartError:
             if manifest_bytes(folder) == data:
                 raise
+
+
+def in_memory(snapshot: Snapshot) -> Snapshot:
+    """Read every tensor file now, since a later writer may delete them.
+
+    A damaged file is left to fail where it is used.
+    """
+    tensors = [each for track in snapshot.tracks.values() for each in (track.base, track.shared)]
+    fits = [track.general for track in snapshot.tracks.values() if track.general]
+    for version in (
+        version for domain in snapshot.domains.values() for version in (domain, *domain.history)
+    ):
+        fits += version.fits.values()
+        tensors += [version.themes.weights, version.themes.contribution] if version.themes else []
+    for each in (*tensors, *(fit.classifier for fit in fits), *(fit.contribution for fit in fits)):
+        is_damaged(each)
+    return snapshot
+
+
+def damaged(snapshot: Snapshot) -> list[str]:
+    """The domains that cannot lend, since a contribution is missing or changed."""
+
+    def lent(domain: Domain) -> list[Tensors]:
+        themes = [domain.themes.contribution] if domain.themes else []
+        return [*(fit.contribution for fit in domain.fits.values()), *themes]
+
+    return [name for name, each in snapshot.domains.items() if any(map(is_damaged, lent(each)))]
 
 
 def change(

@@ -15,6 +15,7 @@ from l2pg.errors import StoreError
 from l2pg.learning.fits import Distilled, Fit, Track
 from l2pg.learning.kinds import KINDS
 from l2pg.learning.snapshot import Domain, Snapshot
+from l2pg.models.themes import Themes
 from l2pg.store import schema
 from l2pg.store.migration import migrate
 from l2pg.store.parts import EVERY_DOMAIN, Part, write_part
@@ -47,6 +48,12 @@ def to_manifest(snapshot: Snapshot, folder: Path) -> bytes:
         weights = write_part(folder, found.weights)
         return schema.Distilled(weights, found.temperature, dict(found.sure))
 
+    def themes(found: Themes) -> schema.Themes:
+        space, weights = schema.Encoder(**asdict(found.space)), write_part(folder, found.weights)
+        return schema.Themes(
+            found.rules, space, weights, part(found.contribution), found.borrowed_from
+        )
+
     def domain(found: Domain) -> schema.Domain:
         return schema.Domain(
             label_set=schema.LabelSet(**asdict(found.label_set)),
@@ -57,6 +64,7 @@ def to_manifest(snapshot: Snapshot, folder: Path) -> bytes:
             rebuilt=found.rebuilt,
             retired=found.retired,
             lessons=found.lessons,
+            themes=themes(found.themes) if found.themes else None,
             borrowed_from=found.borrowed_from,
             label_mapping=None if found.label_mapping is None else dict(found.label_mapping),
             distilled=distilled(found.distilled) if found.distilled else None,
@@ -100,6 +108,11 @@ def from_manifest(data: bytes, folder: Path) -> Snapshot:
             retired=record.retired,
         )
 
+    def themes(record: schema.Themes, owner: str) -> Themes:
+        space = EncoderSpec(**msgspec.structs.asdict(record.space))
+        parts = part(record.weights, owner), part(record.contribution, owner)
+        return Themes(record.rules, space, *parts, record.borrowed_from)
+
     def domain(record: schema.Domain, owner: str) -> Domain:
         first = record.distilled
         return Domain(
@@ -110,6 +123,7 @@ def from_manifest(data: bytes, folder: Path) -> Snapshot:
             rebuilt=record.rebuilt,
             retired=record.retired,
             lessons=record.lessons,
+            themes=themes(record.themes, owner) if record.themes else None,
             borrowed_from=record.borrowed_from,
             label_mapping=record.label_mapping,
             scores=record.scores,

@@ -9,6 +9,8 @@ from typing import Annotated, Literal, NotRequired, TypeAlias, TypedDict
 
 from msgspec import Meta, Struct
 
+from l2pg.models.themes import Rule
+
 FORMAT = 3
 
 Checksum: TypeAlias = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]  # It names a tensor file.
@@ -91,6 +93,16 @@ class LabelSet(Record, frozen=True):
             raise ValueError("a tone is of no class of the label set")
 
 
+class Themes(Record, frozen=True):
+    """The tensors have a row for each rule. A rule's fields are part of the format."""
+
+    rules: tuple[Rule, ...]
+    space: Encoder
+    weights: Checksum
+    contribution: Checksum | None = None
+    borrowed_from: tuple[str, ...] = ()
+
+
 class Domain(Record, frozen=True):
     """`fits` go by the encoder's name. `history` holds earlier versions, oldest first."""
 
@@ -107,6 +119,7 @@ class Domain(Record, frozen=True):
     learned: date | None = None
     changed: date | None = None
     lessons: tuple[str, ...] = ()
+    themes: Themes | None = None
     history: "tuple[Domain, ...]" = ()
     kind: Literal["sentiment", "labels", "aspects"] = "sentiment"
 

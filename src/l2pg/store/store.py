@@ -2,17 +2,19 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
+from l2pg.data.coded import Coded, as_coded
 from l2pg.data.mapping import LabelMap, LabelMapping, reading_as
 from l2pg.data.rows import Labelled, as_labelled, as_texts, with_classes
 from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, resolve
-from l2pg.errors import InputError, StoreError
+from l2pg.errors import InputError, StoreError, option
 from l2pg.files import local_path
-from l2pg.learning import changes, history, pipeline, upgrade
+from l2pg.learning import changes, history, pipeline, theme_steps, upgrade
 from l2pg.learning.assessment.baselines import cascade_without
 from l2pg.learning.assessment.evaluation import Evaluation, evaluate
 from l2pg.learning.distilling import DistilReport, distil
@@ -20,13 +22,17 @@ from l2pg.learning.learner import load_learner
 from l2pg.learning.outcomes import DomainInfo, LearnReport, OpenDomain, mapping_of
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
+from l2pg.learning.themes import edit_themes, keep_themes
 from l2pg.models.cascade import Effort
 from l2pg.models.predictions import Predictions
 from l2pg.models.predictor import Predictor
 from l2pg.models.suggestion import Positions, suggest
+from l2pg.models.themes import Themes
 from l2pg.store import disk
-from l2pg.store.parts import DamagedPartError, is_damaged
+from l2pg.store.parts import DamagedPartError
 from l2pg.store.starter import is_starter_folder, starter_folder
+from l2pg.themes import ThemeScores, read_clauses, read_frame
+from l2pg.themes import evaluate as evaluate_themes
 
 T = TypeVar("T")
 
@@ -118,7 +124,7 @@ class Store:
         """All of the store, read into memory. With none yet, it is what `learn` starts from."""
         if not self.exists:
             disk.require_room(self.path)
-        return disk.read(self.path if self.exists else Store.starter().path, _in_memory)
+        return disk.read(self.path if self.exists else Store.starter().path, disk.in_memory)
 
     def open_domain(self, domain: str | None = None) -> OpenDomain:
         """A domain's predictor, with all that describes it, from one reading of the store."""
@@ -196,6 +202,7 @@ class Store:
         supersedes: str | None = None,
         undoable: bool = False,
         scored: bool = True,
+        themes: Themes | None = None,
     ) -> LearnReport:
         """Learn a new domain, `add` rows to one, or `replace` one, which forgets it first.
 
@@ -210,7 +217,8 @@ class Store:
 
         The rest serve a labelling session. The rows take the place of the lesson that this one
         `supersedes`. If `undoable`, even a new domain's lesson or a replacement can be undone, and
-        no other domain changes. Unless `scored`, the rows' scores stay out of the store.
+        no other domain changes. Unless `scored`, the rows' scores stay out of the store. `themes`
+        are kept in the same change.
 
         >>> texts = ["Where is my parcel?", "It came late.", "I paid twice.", "My card failed."]
         >>> topics = ["post", "post", "money", "money"]
@@ -236,14 +244,127 @@ class Store:
             supersedes=supersedes,
             undoable=undoable,
             scored=scored,
+            themes=themes,
         )
         if new := not self.exists:
-            disk.require_room(self.path)
             pipeline.screen(Snapshot.empty(DEFAULT_METHOD, PRESETS["default"]), request)
-        report = self._change(lambda known: pipeline.learn(known, request), creating=new)
+        report = self._change(lambda known: pipeline.learn(known, request), creating=True)
         if new:
             report.notices.append(f"Made a new store in {self.path}.")
         return report
+
+    def themes(self, domain: str | None = None) -> Themes | None:
+        """The themes that a domain keeps, if any."""
+
+        def kept(known: Snapshot) -> Themes | None:
+            found = changes.find_domain(known, domain).themes
+            return found and replace(
+                found, weights=dict(found.weights), contribution=dict(found.contribution)
+            )
+
+        return disk.read(self.path, kept)
+
+    def find_themes(
+        self,
+        texts: Iterable[object],
+        domain: str,
+        *,
+        count: int | None = None,
+        private: bool = False,
+        any_language: bool = False,
+    ) -> Themes:
+        """Find themes and keep them. Beside kept ones, they are new ones from what those miss.
+
+        This and the next two make the domain if need be, and `undo` takes each back.
+        """
+        name, strings = changes.clean_name(domain), as_texts(texts)
+        return self._change_themes(
+            name,
+            private,
+            lambda known: theme_steps.find(known, name, strings, count, any_language, self.device),
+        )
+
+    def keep_themes(self, themes: Themes, domain: str, *, private: bool = False) -> Themes:
+        """Make these the domain's themes, wherever they were edited."""
+        name = changes.clean_name(domain)
+        return self._change_themes(name, private, lambda known: keep_themes(known, name, themes))
+
+    def edit_themes(
+        self,
+        domain: str,
+        *,
+        names: Any = None,
+        rename: Mapping[str, str] | None = None,
+        merge: Mapping[str, Sequence[str]] | None = None,
+        drop: Collection[str] = (),
+        private: bool = False,
+    ) -> Themes:
+        """Add a code frame of `names`, as for `aspects` or as a file's `Path`, and edit the themes.
+
+        `merge` has the themes that go into each new name.
+
+        >>> store.edit_themes("kettles", names="leaks, lid, handle, noise:loud|hum").names
+        ('leaks', 'lid', 'handle', 'noise')
+        >>> store.edit_themes("kettles", merge={"parts": ["lid", "handle"]}, drop=["noise"]).names
+        ('leaks', 'parts')
+        """
+        name = self.domain(domain).name if names is None else changes.clean_name(domain)
+        frame = None if names is None else read_frame(names)
+        dropped = [drop] if isinstance(drop, str) else drop
+        return self._change_themes(
+            name, private, lambda known: edit_themes(known, name, frame, rename, merge, dropped)
+        )
+
+    def learn_themes(
+        self,
+        texts: Iterable[object] | Coded,
+        codes: Any = None,
+        domain: str | None = None,
+        *,
+        add: bool = False,
+        replace: bool = False,
+        private: bool = False,
+        any_language: bool = False,
+    ) -> ThemeScores:
+        """Learn themes from texts that are each coded with any number of them, and score them.
+
+        Rows that `l2pg.tables.read_coded` has read need no `codes`.
+
+        >>> texts = ["The lid leaks.", "Loud, and it drips.", "It hums.", "Looks fine."]
+        >>> _ = store.learn_themes(texts, ["leaks", "leaks;noise", "noise", ""], "kettles")
+        >>> store.themes("kettles").names
+        ('leaks', 'noise')
+        """
+        name = changes.clean_name(domain or "")
+        coded = _coded(texts, codes, () if replace else self.theme_names(name))
+        step = partial(
+            theme_steps.learn, name=name, coded=coded, add=add, afresh=replace, private=private,
+            any_language=any_language, device=self.device,
+        )  # fmt: skip
+        return self._change(step, creating=not (add or replace))
+
+    def evaluate_themes(
+        self,
+        texts: Iterable[object] | Coded,
+        codes: Any = None,
+        domain: str | None = None,
+        *,
+        any_language: bool = False,
+    ) -> ThemeScores:
+        """Score a domain's themes on coded texts that it has not learned."""
+        if not (kept := self.themes(domain)):
+            raise InputError(
+                f"There are no themes to score. Name a {option('domain')} that has some."
+            )
+        coded = _coded(texts, codes, kept.names)
+        table = read_clauses(self.predictor(domain), coded.texts, kept.space, "low", any_language)
+        return evaluate_themes(kept, table, coded)
+
+    def theme_names(self, domain: str) -> tuple[str, ...]:
+        """Those that a domain keeps. It need not exist."""
+        known = disk.load(self.path).domains if self.exists else {}
+        found = known.get(changes.clean_name(domain))
+        return found.themes.names if found and found.themes else ()
 
     def distil(
         self, texts: Iterable[object], domain: str, *, any_language: bool = False
@@ -365,7 +486,7 @@ class Store:
         """
         snapshot = disk.load(self.path)
         changes.check_removal(snapshot, domain)
-        return snapshot.borrowers(changes.clean_name(domain))
+        return changes.borrowers(snapshot, changes.clean_name(domain))
 
     def forget(self, domain: str) -> list[str]:
         """Remove a domain and its influence, and give the domains that were rebuilt.
@@ -377,7 +498,10 @@ class Store:
         self._require_own()
         self.tidy()
         return self._change(
-            lambda known: (changes.forget(known, name, _damaged(known)), known.borrowers(name)),
+            lambda known: (
+                changes.forget(known, name, disk.damaged(known)),
+                changes.borrowers(known, name),
+            ),
         )
 
     def previous(self, domain: str) -> DomainInfo:
@@ -431,7 +555,7 @@ class Store:
 
     def damaged(self) -> list[str]:
         """The domains whose contributions are missing or changed. `forget` does without them."""
-        return _damaged(disk.load(self.path))
+        return disk.damaged(disk.load(self.path))
 
     def tidy(self) -> None:
         """Delete files that a killed writer left behind. Every write does this too."""
@@ -458,8 +582,16 @@ class Store:
 
     def _change(self, step: Callable[[Snapshot], tuple[Snapshot, T]], creating: bool = False) -> T:
         self._require_own()
-        template = Store.starter().path if creating else None
+        if new := creating and not self.exists:
+            disk.require_room(self.path)
+        template = Store.starter().path if new else None
         return disk.change(self.path, step, template, self._expected)
+
+    def _change_themes(
+        self, name: str, private: bool, step: Callable[[Snapshot], Snapshot]
+    ) -> Themes:
+        self._change(lambda known: theme_steps.changed(known, name, private, step), creating=True)
+        return cast(Themes, self.themes(name))
 
     def _require_own(self) -> None:
         if is_starter_folder(self.path):  # Every new store on this machine is a copy of it.
@@ -483,27 +615,16 @@ def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Snapshot:
     )
 
 
-def _in_memory(snapshot: Snapshot) -> Snapshot:
-    """Read every tensor file now, since a later writer may delete it."""
-    for track in snapshot.tracks.values():
-        len(track.base), len(track.shared), track.general and len(track.general.classifier)
-    for domain in snapshot.domains.values():
-        for version in (domain, *domain.history):
-            for fit in version.fits.values():
-                is_damaged(fit.classifier), is_damaged(fit.contribution)
-    return snapshot
+def _coded(texts: Iterable[object] | Coded, codes: Any, known: Collection[str]) -> Coded:
+    if isinstance(texts, Coded):
+        return texts
+    if codes is None:
+        raise InputError("Give the codes too: the themes of each text.")
+    return as_coded(texts, codes, known=known)
 
 
 def _pairs(tones: Mapping[Any, str]) -> str:
     return ",".join(f"{name}={tone}" for name, tone in tones.items())
-
-
-def _damaged(snapshot: Snapshot) -> list[str]:
-    return [
-        name
-        for name, domain in snapshot.domains.items()
-        if any(is_damaged(fit.contribution) for fit in domain.fits.values())
-    ]
 
 
 def _labelled(
