@@ -13,9 +13,11 @@ from l2pg.encoders import BAG_OF_WORDS, BUNDLED, bundled_cnn, load_encoder, reso
 from l2pg.encoders.batching import run_windows
 from l2pg.encoders.words import hash_words
 from l2pg.errors import InputError, called_from
+from l2pg.models import cnn
 from l2pg.models.cascade import Cascade, Stage
 from l2pg.models.classifier import Classifier, softmax
 from l2pg.models.cnn import CNN, HEAD, WIDTHS, EmbeddingCNN, random_body, random_head
+from l2pg.models.focus import FocusedReader
 from l2pg.models.linear import LinearHead
 from l2pg.models.predictor import NO_ANSWER, NOT_ENGLISH, Predictor, unread_notices
 from l2pg.models.topics import embed, encode_with_topics
@@ -211,3 +213,19 @@ def test_an_older_domain_is_not_told_to_repeat_an_upgrade():
     assert "l2pg upgrade" in newer
     assert "l2pg upgrade" not in older
     assert "replace=True" in older
+
+
+def test_a_long_text_is_read_once_for_its_terms_and_as_in_whole_pieces(monkeypatch):
+    features = np.random.default_rng(0).normal(size=(2048 + 300, 128)).astype(np.float16)
+    model, shifted = CNN(WEIGHTS), np.concatenate([features[:7], features])
+    reader, contrast = FocusedReader(model, explain=True), np.array([1.0, 0, -1])
+    for text in (features, shifted, features[:2050]):
+        found, whole = reader(text), model.read([text[:2048], text[2048:]], explain=True)
+        np.testing.assert_allclose(model.scores([found]), model.scores([whole]), atol=1e-4)
+        np.testing.assert_allclose(
+            *(model.evidence(each, contrast) for each in (found, whole)), atol=1e-4
+        )
+    sizes = []
+    monkeypatch.setattr(cnn, "pad_short", lambda text: sizes.append(len(text)) or text)
+    reader(np.concatenate([features[:9], features]))
+    assert 0 < sum(sizes) < len(features) / 4

@@ -29,34 +29,39 @@ _SPLIT_TEXTS = 32  # Tokenized in one call.
 _LONGEST_WINDOW = 2048  # Word encoders have no limit of their own, and memory needs one.
 
 
-def chunks_of(texts: Sequence[str]) -> Iterator[slice]:
-    """Runs of texts whose tokens and results fit in memory together."""
-    start = size = 0
+def chunks_of(texts: Sequence[str], repeats: float = 1) -> Iterator[slice]:
+    """Runs of texts whose tokens and results fit in memory together.
+
+    A text that comes again in its run counts for `repeats` times its size.
+    """
+    start, size, seen = 0, 0.0, set[str]()
     for end, text in enumerate(texts, start=1):
-        size += len(text)
+        size += len(text) * (repeats if text in seen else 1)
+        seen.add(text)
         if end - start == _CHUNK_TEXTS or size > _CHUNK_CHARACTERS or end == len(texts):
             yield slice(start, end)
-            start, size = end, 0
+            start, size, seen = end, 0, set()
 
 
 def split_texts(
     encoder: Encoder, texts: Sequence[str], threads: int | None = None
 ) -> list[list[Array]]:
     """Each text's windows of token ids. A text past the limit on tokens has none."""
-    return list(map(_bounded, _in_groups(encoder.windows, texts, threads)))
+    return list(map(_bounded, in_groups(encoder.windows, texts, threads)))
 
 
 def locate_texts(
     encoder: Encoder, texts: Sequence[str], threads: int | None = None
 ) -> list[Located]:
     """The same windows, with their tokens' places."""
-    found = _in_groups(encoder.locate, texts, threads)
+    found = in_groups(encoder.locate, texts, threads)
     return [Located(_bounded(windows), places) for windows, places in found]
 
 
-def _in_groups(
+def in_groups(
     function: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T], threads: int | None = None
 ) -> Iterator[R]:
+    """Call `function` on a few items at a time, side by side."""
     groups = [items[start : start + _SPLIT_TEXTS] for start in range(0, len(items), _SPLIT_TEXTS)]
     return chain.from_iterable(map_threads(function, groups, threads))
 
@@ -94,7 +99,7 @@ def remembering() -> Runner:
         if sum(map(len, [*seen.values(), *new.values()])) > KEPT_TOKENS:
             return run_windows(encoder, windows, read)
         seen.update(zip(new, run_windows(encoder, list(new.values()), _whole), strict=True))
-        found = _in_groups(lambda at: read([seen[keys[i]] for i in at], at), range(len(keys)))
+        found = in_groups(lambda at: read([seen[keys[i]] for i in at], at), range(len(keys)))
         return list(found)
 
     return run

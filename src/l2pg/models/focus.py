@@ -8,9 +8,11 @@ more. Each sentence and clause is encoded once for all of its terms.
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from l2pg.arrays import Array, Span
 from l2pg.encoders import EncoderSpec, load_encoder
@@ -18,12 +20,14 @@ from l2pg.encoders.batching import KEPT_TOKENS, Runner, encode_windows, locate_t
 from l2pg.encoders.encoder import Located
 from l2pg.models.classifier import Model, Reading
 from l2pg.models.clauses import clauses
+from l2pg.models.cnn import WIDTHS
 
 _LONGEST_TERM = 100  # Characters. The rest of a longer one is ignored.
 _STEM = 5  # So many letters find "batteries" for "battery".
 _FLOOR, _REACH = 0.3, 15  # What is left of a distant token, and in how many tokens it fades.
 _CONTEXT = 0.6  # The whole text's weight beside the clause's.
 _PIECE = 2048  # Tokens that the CNN reads at once.
+_SHORT, _STRETCH = 1024, 128  # A text of more tokens is read in stretches of so many.
 
 
 class _Part(NamedTuple):
@@ -85,12 +89,34 @@ def _faded(part: _Part, vectors: Array, places: Array) -> Array:
     return np.multiply(vectors, weights[:, None], dtype=np.float32).astype(np.float16)
 
 
-def read_focused(model: Model, explain: bool, features: Array | None) -> list[Reading]:
-    """The model's readings of one text, in pieces that bound the memory."""
-    if features is None:
-        return []
-    starts = range(0, len(features), _PIECE)
-    return [model.read([features[i : i + _PIECE]], explain=explain)[0] for i in starts]
+class FocusedReader:
+    """Reads a text in pieces that bound the memory.
+
+    Far from its term, a long text has the same vectors whatever the term. So it is read in
+    stretches, and each that comes again is looked up.
+    """
+
+    def __init__(self, model: Model, explain: bool) -> None:
+        self._read = partial(model.read, explain=explain)
+        self._seen: dict[bytes, Reading] = {}
+
+    def __call__(self, features: Array | None) -> list[Reading]:
+        if features is None:
+            return []
+        if len(features) <= _SHORT:
+            return self._read([features])
+        found, reach = [], max(WIDTHS) - 1
+        for first in range(0, len(features), _PIECE):
+            last = min(first + _PIECE, len(features))
+            # Counted from the end, since the term's clause comes first and its length varies.
+            cuts = range(len(features) % _STRETCH, last - reach, _STRETCH)
+            for start, end in pairwise([first, *(cut for cut in cuts if cut > first), last]):
+                stretch = features[start : min(end + reach, last)]
+                key = xxhash.xxh3_128_digest(stretch.tobytes())
+                if key not in self._seen:
+                    [self._seen[key]] = self._read([stretch])
+                found.append(self._seen[key]._replace(length=end - start))
+        return found
 
 
 def focused_places(spec: EncoderSpec, device: str, text: str, term: str) -> Array:

@@ -12,11 +12,12 @@ import numpy as np
 from l2pg.arrays import Array, Span
 from l2pg.data.language import is_foreign
 from l2pg.encoders import Encoder, EncoderSpec, label_topics, load_encoder, theme_space
-from l2pg.encoders.batching import Runner, TokenIds, by_text, locate_texts, split_texts
+from l2pg.encoders.batching import Runner, TokenIds, by_text, in_groups, locate_texts, split_texts
+from l2pg.encoders.encoder import Located
 from l2pg.models.cascade import Stage
 from l2pg.models.classifier import Model, Parts, Reading, topic_reading, total_of
 from l2pg.models.clauses import Clauses, clauses
-from l2pg.models.focus import encode_focused, focused_places, read_focused
+from l2pg.models.focus import FocusedReader, encode_focused, focused_places
 from l2pg.models.linear import TOPIC, votes_of
 from l2pg.models.topics import unit
 from l2pg.parallel import map_threads
@@ -124,7 +125,7 @@ class Passes:
 
     def _focused(self, stage: Stage, rows: Sequence[int], terms: Sequence[str]) -> list[_Passed]:
         texts, terms = [self.texts[row] for row in rows], [terms[row] for row in rows]
-        spec, read = stage.encoder, partial(read_focused, stage.classifier.model, self.explain)
+        spec, read = stage.encoder, FocusedReader(stage.classifier.model, self.explain)
         focused = encode_focused(spec, self.device, texts, terms, self.threads, self.runner)
         return [
             _Passed(
@@ -170,13 +171,22 @@ class Passes:
         if not (self.clauses or self.explain):
             split = split_texts(encoder, texts, self.threads)
             return split, nowhere, [{}] * sum(map(len, split))
-        located, parts = locate_texts(encoder, texts, self.threads), []
-        for row, (windows, places) in zip(rows, located, strict=True):
-            if self.clauses and windows and row not in self._spans:
-                self._spans[row] = clauses(self.texts[row])
-            parts += _parts(windows, places, self._spans.get(row, ()))
-        split = [each.windows for each in located]
-        return split, [each.places for each in located] if self.explain else nowhere, parts
+
+        def locate(group: Sequence[int]) -> list[tuple[Located, list[Parts]]]:
+            """Here one thread can cut clauses while another's tokenizer runs."""
+            located = locate_texts(encoder, [self.texts[row] for row in group], 1)
+            for row, each in zip(group, located, strict=True):
+                if self.clauses and each.windows and row not in self._spans:
+                    self._spans[row] = clauses(self.texts[row])
+            spans = (self._spans.get(row, ()) for row in group)
+            return [(each, _parts(*each, at)) for each, at in zip(located, spans, strict=True)]
+
+        found = list(in_groups(locate, rows, self.threads))
+        return (
+            [each.windows for each, _ in found],
+            [each.places for each, _ in found] if self.explain else nowhere,
+            [window for _, parts in found for window in parts],
+        )
 
 
 def _read_topics(encoder: Encoder, voter: Model | None, window: Array, parts: Parts) -> Reading:
