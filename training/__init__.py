@@ -1,0 +1,1 @@
+"""The recipe of the bundled encoder. Its README says how to run it."""
