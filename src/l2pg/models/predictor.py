@@ -159,18 +159,27 @@ class Predictor:
         elif not clauses:
             self.check_no_terms()
         runner = runner or partial(run_windows, threads=threads)
+        passes = partial(Passes, device=self.device, threads=threads, runner=runner)
 
         def scored(chunk: slice) -> list[ScoredText]:
-            passes = partial(Passes, texts[chunk], self.device, threads, runner, explain)
             if terms is None:
-                return self._score(passes(clauses), effort, any_language, space)
-            found = self.undistilled()._score(passes(terms=terms[chunk]), effort, any_language)
+                whole = passes(texts[chunk], explain=explain, clauses=clauses)
+                return self._score(whole, effort, any_language, space)
+            focused = passes(texts[chunk], explain=explain, terms=terms[chunk])
+            found = self.undistilled()._score(focused, effort, any_language)
             if not clauses:
                 return found
-            whole = self._score(passes(clauses), effort, any_language, space)
-            return [a._replace(clauses=b.clauses) for a, b in zip(found, whole, strict=True)]
+            distinct = list(dict.fromkeys(texts[chunk]))
+            plain = self._score(passes(distinct, clauses=True), effort, any_language, space)
+            by_text = dict(zip(distinct, plain, strict=True))
+            return [
+                each._replace(clauses=by_text[text].clauses)
+                for text, each in zip(texts[chunk], found, strict=True)
+            ]
 
-        return chain.from_iterable(map(scored, chunks_of(texts)))
+        # A text is encoded once for all of its terms.
+        chunks = chunks_of(texts, repeats=1 if terms is None else 1 / 16)
+        return chain.from_iterable(map(scored, chunks))
 
     def check_no_terms(self) -> None:
         """Left out by mistake, they would leave each row with the sentiment of its whole text."""
