@@ -1,9 +1,11 @@
+import errno
 import os
 import stat
 import struct
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -149,3 +151,85 @@ def test_home_is_expanded_or_its_absence_explained(monkeypatch):
     monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
     with pytest.raises(InputError, match="Set HOME"):
         local_path("~/x")
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """As on Windows, a held file cannot be replaced or deleted until so many pauses have passed."""
+    held = {}
+
+    def pause(_):
+        held.update({path: pauses - 1 for path, pauses in held.items()})
+
+    def refusing(real):
+        def call(*paths, **options):
+            if held.get(Path(paths[-1]), 0) > 0:
+                raise PermissionError(errno.EACCES, "Access is denied")
+            return real(*paths, **options)
+
+        return call
+
+    monkeypatch.setattr(files, "time", SimpleNamespace(sleep=pause))
+    for name in ("replace", "unlink"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    return held.__setitem__
+
+
+def test_a_writer_waits_for_a_reader_to_let_go(out, hold):
+    write_whole(out, b"old")
+    hold(out, 3)
+    write_whole(out, b"new")
+    hold(out, 100)
+    with pytest.raises(PermissionError):
+        write_whole(out, b"newer")
+    assert (out.read_bytes(), list(out.parent.iterdir())) == (b"new", [out])
+
+
+def test_a_file_that_cannot_be_deleted_is_named_and_the_others_go(tmp_path, hold):
+    stuck, slow, free = paths = [tmp_path / name for name in ("stuck", "slow", "free")]
+    for path in paths:
+        path.touch()
+    hold(stuck, 100)
+    hold(slow, 3)
+    with pytest.raises(files.UndeletedError, match="stuck: Access is denied") as error:
+        files.delete_all(paths)
+    assert error.value.paths == [stuck] and stuck.exists()
+    assert not slow.exists() and not free.exists()
+
+
+@pytest.mark.parametrize(
+    ("version", "needed"),
+    [((3, 11, 9), True), ((3, 11, 10), False), ((3, 12, 3), True), ((3, 12, 4), False)],
+)
+def test_older_pythons_on_windows_get_an_access_list(tmp_path, monkeypatch, version, needed):
+    commands = []
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32", version_info=version))
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command[1:3]))
+    for _ in range(2):
+        private_folder(tmp_path / "store")
+    assert commands == [[str(tmp_path / "store"), "/inheritance:r"]] * needed
+
+
+def test_a_folder_that_cannot_be_made_private_is_not_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32", version_info=(3, 11, 9)))
+    monkeypatch.setenv("SYSTEMROOT", str(tmp_path))
+    with pytest.raises(OSError, match="closed to other users"):
+        private_folder(tmp_path / "store")
+    assert not (tmp_path / "store").exists()
+
+
+@posix
+@pytest.mark.parametrize("supported", [True, False])
+def test_macos_flushes_the_drive_s_cache_where_it_can(out, monkeypatch, supported):
+    calls = []
+
+    def fcntl(_, command):
+        if not supported:
+            raise OSError(errno.ENOTSUP, "Operation not supported")
+        calls.append(command)
+
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setitem(sys.modules, "fcntl", SimpleNamespace(fcntl=fcntl, F_FULLFSYNC="full"))
+    monkeypatch.setattr(os, "fsync", lambda _: calls.append("plain"))
+    write_whole(out, b"data")
+    assert calls == ["full" if supported else "plain"] * 2  # The file, and then its folder.

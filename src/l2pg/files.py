@@ -10,18 +10,37 @@ import os
 import re
 import shutil
 import stat
+import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
-from l2pg.errors import InputError
+from l2pg.errors import InputError, L2PGError
+
+T = TypeVar("T")
 
 _DRAFT_PREFIX = ".l2pg-"
 _OPEN_FILES = Path("/proc/self/fd")
 # One letter is a Windows drive. One slash is what pathlib leaves of two.
 _URL = re.compile(r"([a-z][a-z0-9+.:-]+):(?:[/\\]|$)", re.IGNORECASE)
+# Windows and its network shares let nobody replace or delete a file that a reader has open.
+_HELD = (errno.EACCES, errno.EBUSY)
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5)  # Seconds.
+
+
+class UndeletedError(L2PGError):
+    """Files that had to go are still there. `paths` lists them."""
+
+    def __init__(self, paths: Sequence[Path], cause: OSError) -> None:
+        more = f" and {len(paths) - 1:,} more files" * bool(paths[1:])
+        super().__init__(
+            f"Cannot delete {paths[0]}{more}: {cause.strerror}. Close any program that has them "
+            "open, and delete them."
+        )
+        self.paths = list(paths)
 
 
 def local_path(value: str | os.PathLike[str]) -> Path:
@@ -55,7 +74,29 @@ def private_folder(path: Path) -> None:
     """Create a folder and its missing parents, owner-only. One that exists is left as it is."""
     if not path.parent.exists() and path.parent != path:
         private_folder(path.parent)
+    new = not path.is_dir()
     path.mkdir(mode=0o700, exist_ok=True)
+    if new:
+        _shut_others_out(path)
+
+
+def _shut_others_out(folder: Path) -> None:
+    """Do what Python on Windows does for the mode 0o700, but only from 3.11.10 and 3.12.4."""
+    version = tuple(sys.version_info[:3])
+    if sys.platform != "win32" or version >= (3, 12, 4) or (3, 11, 10) <= version < (3, 12):
+        return
+    import subprocess
+
+    icacls = Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "icacls.exe")
+    # The owner, the system and the administrators.
+    grants = [f"*S-1-{who}:(OI)(CI)F" for who in ("3-4", "5-18", "5-32-544")]
+    command = [str(icacls), str(folder.absolute()), "/inheritance:r", "/grant:r", *grants]
+    try:
+        subprocess.run(command, check=True, capture_output=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        folder.rmdir()  # The next run would take it as it is.
+        cause = "it cannot be closed to other users. Use Python 3.12.4 or later"
+        raise OSError(errno.EPERM, cause, str(folder)) from error
 
 
 def folder_like(path: Path, source: Path) -> None:
@@ -77,16 +118,48 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
                 with FileLock(old / "lock", blocking=False):
                     pass
                 shutil.rmtree(old)
-    with (
-        tempfile.TemporaryDirectory(".scratch", _DRAFT_PREFIX, parent) as folder,
-        FileLock(Path(folder, "lock")),
-    ):
-        yield Path(folder)
+    with tempfile.TemporaryDirectory(".scratch", _DRAFT_PREFIX, parent) as folder:
+        _shut_others_out(Path(folder))
+        with FileLock(Path(folder, "lock")):
+            yield Path(folder)
 
 
 def is_draft(path: Path) -> bool:
     """Whether this is an unfinished write, such as a kill can leave behind."""
     return path.name.startswith(_DRAFT_PREFIX)
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Do something to a file, and try again for three seconds while another program holds it."""
+    for pause in _PAUSES:
+        try:
+            return action()
+        except OSError as error:
+            if error.errno not in _HELD:
+                raise
+        time.sleep(pause)
+    return action()
+
+
+def delete_all(paths: Iterable[Path]) -> None:
+    """Delete every file that can be deleted, and then raise `UndeletedError` for any others."""
+    left = list(paths)
+
+    def attempt() -> None:
+        faults = {}
+        for path in left:
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                faults[path] = error
+        left[:] = faults
+        if faults:
+            raise faults[left[0]]
+
+    try:
+        patiently(attempt)
+    except OSError as error:
+        raise UndeletedError(left, error) from error
 
 
 def write_whole(
@@ -112,11 +185,11 @@ def replacing(
         with _open_draft(draft, 0o600 if private else 0o666, models) as stream:
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())
+            _sync(stream.fileno())
             if not draft.exists():
                 # Only when given a descriptor does Python use the call that follows this link.
                 os.link(_OPEN_FILES / str(stream.fileno()), draft, src_dir_fd=stream.fileno())
-        draft.replace(target)
+        patiently(lambda: draft.replace(target))
     except BaseException:
         with suppress(OSError):
             draft.unlink()
@@ -171,11 +244,22 @@ def _group(file: Path | int) -> tuple[int, bytes]:
     return os.stat(file).st_gid, acl  # noqa: PTH116
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's own cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Network disks lack the call, and fsync reports any real fault.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def _sync_folder(path: Path) -> None:
     try:
         folder = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            _sync(folder)
         finally:
             os.close(folder)
     except OSError as error:
