@@ -275,3 +275,16 @@ def test_nanoseconds_are_exact_without_pandas(tmp_path):
     subprocess.run([sys.executable, "-c", script, *paths], check=True)
     assert pq.read_table(paths[1]).equals(pq.read_table(paths[0]))
     assert read_all(paths[2])[1][-2][1] == "2023-11-14 22:13:20.123456789"
+
+
+@pytest.mark.parametrize("name", ["two_sheets.ods", "two_sheets.xls"])
+def test_other_workbooks(tmp_path, name):
+    columns, rows, texts = read_all(CASES / name)
+    assert (columns, texts) == (["text", "stars", "date", "price"], TEXTS)
+    assert str(rows[0][1:]) == "[5, datetime.date(2025, 3, 1), 4.5]" and rows[1][3] is None
+    found = read_labelled(CASES / name, ReadOptions(sheet="2"))
+    assert (found.labels, found.row_numbers[0]) == (LABELS, 3)
+    with pytest.raises(InputError, match="'Notes', 'Reviews'"):
+        read_all(CASES / name, sheet="Other")
+    with pytest.raises(InputError, match="damaged workbook"):
+        read_all(save(tmp_path, (CASES / name).read_bytes()[:3000], name))

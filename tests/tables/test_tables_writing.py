@@ -3,6 +3,8 @@
 import csv
 import errno
 import json
+import subprocess
+import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -254,3 +256,33 @@ def test_a_sheet_from_a_file_without_a_header_reads_back(tmp_path):
     copy_table(source, tmp_path / "sheet.xlsx", {"label": "neg"})
     found = read_labelled(tmp_path / "sheet.xlsx")
     assert (found.texts, set(found.labels)) == (TEXTS, {"negative"})
+
+
+def test_the_last_moment_of_9999_stays_within_excel_s_days(tmp_path):
+    moments = [datetime.max, datetime.max.replace(microsecond=0)]
+    pq.write_table(pa.table({"text": ["Fine", "Loud"], "until": moments}), tmp_path / "in.parquet")
+    copy_table(tmp_path / "in.parquet", tmp_path / "out.xlsx")
+    assert [row[1] for row in read_all(tmp_path / "out.xlsx")[1]] == [str(moments[0]), moments[1]]
+
+
+FULL_DISK = """
+import resource, sys
+from pathlib import Path
+from l2pg.errors import InputError
+from l2pg.tables import open_output, open_texts, xlsx_writer
+for room in (4500, 3000, 100):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    try:
+        with open_texts(sys.argv[1]) as table, open_output(Path(sys.argv[2]), table, {}):
+            pass
+    except InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_workbook_on_a_full_disk_gives_one_message(tmp_path):
+    command = [sys.executable, "-Bc", FULL_DISK, CASES / "clean.csv", tmp_path / "out.xlsx"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert (result.stdout.count("out.xlsx: File too large."), result.stderr) == (3, "")
+    assert not any(tmp_path.iterdir())

@@ -11,8 +11,8 @@ FileArgument = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="CSV, TSV, XLSX, JSON, JSON Lines, Parquet, fastText or plain text, also in a gzip or "
-        "zip file. Use - for standard input.",
+        help="CSV, TSV, XLSX, XLS, ODS, JSON, JSON Lines, Parquet, fastText or plain text, also in "
+        "a gzip or zip file. Use - for standard input.",
     ),
 ]
 TextOption = Annotated[

@@ -29,10 +29,13 @@ def _reading() -> Iterator[None]:
         ) from error
 
 
-def is_workbook(stream: IO[bytes]) -> bool:
-    """Tell an XLSX file from other zip archives."""
+def workbook_kind(stream: IO[bytes]) -> str | None:
+    """Tell "xlsx" and "ods" from other zip archives."""
     with _reading(), zipfile.ZipFile(stream) as archive:
-        return "[Content_Types].xml" in archive.namelist()
+        names = set(archive.namelist())
+    if "[Content_Types].xml" in names:
+        return "xlsx"
+    return "ods" if {"mimetype", "content.xml"} <= names else None
 
 
 @contextmanager

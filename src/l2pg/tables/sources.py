@@ -10,16 +10,17 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from l2pg.errors import InputError, option
-from l2pg.tables.archives import GZIP, ZIP, is_workbook, unpacked
+from l2pg.tables.archives import GZIP, ZIP, unpacked, workbook_kind
 from l2pg.tables.decoding import decode, read_block, split_lines
 from l2pg.tables.delimited import read_lines
 from l2pg.tables.grid import Grid
 from l2pg.tables.json_reader import looks_like_json, read_json
 from l2pg.tables.options import ReadOptions
+from l2pg.tables.workbooks import read_other_workbook
 
 _PARQUET = b"PAR1\x15"
+_XLS = b"\xd0\xcf\x11\xe0"
 _UNREAD = {
-    rb"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, and not with gzip or zip",
     rb"(?s).{257}ustar[\0 ][0 ]": "a tar archive",
     rb"%PDF-": "a PDF",
@@ -38,14 +39,17 @@ def open_grids(path: Path | None, options: ReadOptions) -> Iterator[list[Grid]]:
 
     with _content(path) as (stream, head, name):
         # The libraries are slow to import, so only the files that need them pay.
-        if head.startswith(ZIP):
+        if head.startswith(ZIP) and workbook_kind(stream) == "xlsx":
             from l2pg.tables.xlsx_reader import read_workbook
 
             with read_workbook(stream, options.sheet) as grids:
                 yield grids
+        elif head.startswith((ZIP, _XLS)):
+            with read_other_workbook(stream, options.sheet) as grids:
+                yield grids
         elif options.sheet is not None:
             raise InputError(
-                f"{option('sheet')} is for XLSX workbooks, and this is not one. Leave it out."
+                f"{option('sheet')} is for workbooks, and this is not one. Leave it out."
             )
         elif head.startswith(_PARQUET):
             from l2pg.tables.parquet_reader import read_parquet
@@ -59,20 +63,22 @@ def open_grids(path: Path | None, options: ReadOptions) -> Iterator[list[Grid]]:
 @contextmanager
 def _content(path: Path | None) -> Iterator[tuple[IO[bytes], bytes, str]]:
     """Give the input, unpacked if it is compressed, with its first block and its name."""
-    binary = (ZIP, GZIP, _PARQUET)
+    binary = (ZIP, GZIP, _XLS, _PARQUET)
     with ExitStack() as stack:
         stream = stack.enter_context(_open(path))
         head, name = read_block(stream), path.name if path else ""
         if head.startswith(binary) and not stream.seekable():
             raise InputError(
-                "XLSX, Parquet and compressed files cannot be read from a pipe. Pass the file by "
-                "name."
+                "Workbooks, Parquet and compressed files cannot be read from a pipe. Pass the file "
+                "by name."
             )
-        if head.startswith(GZIP) or (head.startswith(ZIP) and not is_workbook(stream)):
+        if head.startswith(GZIP) or (head.startswith(ZIP) and not workbook_kind(stream)):
             stream, name = stack.enter_context(unpacked(stream, name))
             head = read_block(stream)
             if head.startswith(binary):
-                raise InputError("The archive holds XLSX, Parquet or another archive. Unpack it.")
+                raise InputError(
+                    "The archive holds a workbook, Parquet or another archive. Unpack it."
+                )
         yield stream, head, name
 
 

@@ -1,12 +1,11 @@
 """Read the sheets of an Excel workbook, a row at a time."""
 
 import re
-import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from functools import cache, partial
 from typing import IO, Any
@@ -15,41 +14,19 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
-from l2pg.data.cells import fold, listed
-from l2pg.errors import InputError, option
+from l2pg.errors import InputError
 from l2pg.tables.grid import Grid, Row, UnsavedFormula
-from l2pg.tables.limits import MAX_WORKBOOK_BYTES
+from l2pg.tables.workbooks import check_size, chosen_sheets, reading, sheet_grid
 
 _LAST_ROW = 1_048_576
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
-    """Report damage in one way. openpyxl raises whatever its XML and ZIP parsers do."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
-            yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            "The file is a damaged workbook, or another kind of document. Save it again as XLSX or "
-            "CSV."
-        ) from error
-
-
-@contextmanager
 def read_workbook(stream: IO[bytes], wanted: str | None) -> Iterator[list[Grid]]:
     """Give the sheet that was asked for, or else every visible sheet."""
-    with _reading():
+    with reading():
         archive = zipfile.ZipFile(stream)
-        size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"The workbook unpacks to {size:,} bytes, and the limit is "
-                f"{MAX_WORKBOOK_BYTES:,}. Save the sheet as CSV, which can be any size."
-            )
+        check_size(archive)
         load = partial(openpyxl.load_workbook, stream, read_only=True, keep_links=False)
         book = load(data_only=True)
         # Libraries that cannot work a formula out save a zero, and ask Excel to calculate.
@@ -58,22 +35,12 @@ def read_workbook(stream: IO[bytes], wanted: str | None) -> Iterator[list[Grid]]
     with archive, closing(book), ExitStack() as stack:
         # openpyxl gives values or formulas, so a second reading starts at the first doubtful cell.
         with_formulas = cache(lambda: stack.enter_context(closing(load())))
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        if wanted is not None:
-            numbered = {str(number): sheet for number, sheet in enumerate(book.worksheets, 1)}
-            choices = numbered | {fold(sheet.title): sheet for sheet in book.worksheets}
-            if fold(wanted) not in choices:
-                raise InputError(
-                    f"There is no sheet {wanted!r}. Give {option('sheet')} one of "
-                    f"{listed(book.sheetnames)}."
-                )
-            sheets = [choices[fold(wanted)]]
+        visible = {sheet.title: sheet.sheet_state == "visible" for sheet in book.worksheets}
         grids = []
-        for sheet in sheets:
-            oddities: Counter[str] = Counter()
-            rows = _rows(sheet, _Formulas(with_formulas, sheet.title, stale, oddities))
-            form = f"sheet {sheet.title!r} of a workbook"
-            grids.append(Grid(form, rows, oddities=oddities, sheet=sheet.title))
+        for title in chosen_sheets(visible, wanted):
+            formulas = _Formulas(with_formulas, title, stale, Counter())
+            grid = sheet_grid(title, _rows(book[title], formulas))
+            grids.append(replace(grid, oddities=formulas.oddities))
         yield grids
 
 
@@ -113,7 +80,7 @@ def _iter_rows(sheet: Any) -> Iterator[Any]:
 def _rows(sheet: Any, formulas: _Formulas) -> Iterator[Row]:
     rows = _iter_rows(sheet)
     for number in range(1, _LAST_ROW + 1):
-        with _reading():
+        with reading():
             row = next(rows, None)
             if row is None:
                 return
@@ -121,7 +88,7 @@ def _rows(sheet: Any, formulas: _Formulas) -> Iterator[Row]:
         while cells and cells[-1] is None:
             cells.pop()
         yield number, cells
-    with _reading():
+    with reading():
         if next(rows, None) is not None:
             raise InputError(f"The sheet has more than Excel's {_LAST_ROW:,} rows. Use CSV.")
 

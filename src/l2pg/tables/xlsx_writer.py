@@ -2,6 +2,7 @@
 
 import math
 import re
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from datetime import date, datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
+from zipfile import ZipFile
 
 import xlsxwriter
 from xlsxwriter.exceptions import XlsxFileError
@@ -26,6 +28,7 @@ _WIDTHS = 8, 70  # In characters.
 _NOT_AMOUNTS = names.TEXT | {"id", "zip", "postcode", "code", "phone", "sku", "isbn", "version"}
 _PLAIN_NUMBER = re.compile(r"(?!-0\.?0*$)-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
 _DAY, _MOMENT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
+_LAST_MOMENT = datetime(9999, 12, 31, 23, 59, 59)  # Excel would round a later one into year 10000.
 # As Python and Excel spell them.
 _DATE_FORMS = {
     "%Y-%m-%d": _DAY,
@@ -75,14 +78,22 @@ class Sheet:
     """One table, under a frozen header. Its rows are written in order."""
 
     def __init__(
-        self, book: Book, columns: Sequence[str], layouts: Sequence[Layout], name: str | None = None
+        self,
+        book: Book,
+        columns: Sequence[str],
+        layouts: Sequence[Layout],
+        name: str | None = None,
+        *,
+        wrap_header: bool = False,
     ) -> None:
         self.native = book.native.add_worksheet(name)
         self.native.freeze_panes(1, 0)
         self._book, self._columns, self._layouts, self._written = book, columns, layouts, 0
         for place, layout in enumerate(layouts):
             self.native.set_column(place, place, layout.width)
-        header = book.style(bold=True, bg_color="#E8EDF4", bottom=1)
+        header = book.style(
+            bold=True, bg_color="#E8EDF4", bottom=1, text_wrap=wrap_header, valign="top"
+        )
         self._write_row([(heading, header) for heading in columns])
 
     def write(self, rows: Sequence[Sequence[object]]) -> None:
@@ -101,7 +112,7 @@ class Sheet:
             )
         if isinstance(cell, int | float) and layout.shown and not layout.convert:
             return cell, self._book.style(num_format=layout.shown)
-        return cell, self._book.style(text_wrap=True) if layout.wrap else None
+        return cell, self._book.style(text_wrap=True, valign="top") if layout.wrap else None
 
     def _write_row(self, cells: Sequence[tuple[object, Any]]) -> None:
         if self._written == MOST_ROWS:
@@ -124,13 +135,23 @@ def open_book(stream: IO[bytes], scratch: Path) -> Iterator[Book]:
     try:
         yield Book(native)
     except BaseException:
-        with suppress(OSError, XlsxFileError):
-            native.close()  # The only way to have its scratch files closed.
+        with suppress(OSError):
+            _close(native)  # The only way to have its scratch files closed.
         raise
+    _close(native)
+
+
+def _close(native: Any) -> None:
     try:
         native.close()
     except XlsxFileError as error:
-        raise OSError(str(error)) from error
+        cause = error.__context__ or error
+        # XlsxWriter leaves its archive open, to fail again with a traceback when it is collected.
+        for frame, _ in traceback.walk_tb(cause.__traceback__):
+            for archive in (each for each in frame.f_locals.values() if isinstance(each, ZipFile)):
+                with suppress(OSError, ValueError):
+                    archive.close()
+        raise OSError(getattr(cause, "errno", None), getattr(cause, "strerror", cause)) from error
 
 
 @contextmanager
@@ -222,4 +243,6 @@ def _write_cell(sheet: Any, at: tuple[int, int], cell: object, style: Any) -> bo
 
 
 def _is_excel_date(value: date) -> bool:
-    return value.year > 1900 and getattr(value, "tzinfo", None) is None
+    if isinstance(value, datetime) and (value.tzinfo or value > _LAST_MOMENT):
+        return False
+    return value.year > 1900
