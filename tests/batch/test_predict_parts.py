@@ -104,6 +104,33 @@ def test_the_results_of_another_input_stay(skipped, predict, parts, tmp_path, pa
     assert files(tmp_path / "out") == before
 
 
+def test_january_s_results_outlive_its_reviews(predict, tmp_path):
+    for seed, month in enumerate(("jan", "feb")):
+        (tmp_path / month).mkdir()
+        write_csv(tmp_path / month / "part-0.csv", reviews("film", 5, seed=seed)[0])
+    predict("jan", "-o", "scored")
+    before = files(tmp_path / "scored")
+    shutil.rmtree(tmp_path / "jan")
+    assert "new or empty folder" in predict("feb", "-o", "scored", code=2).stderr
+    assert files(tmp_path / "scored") == before
+
+
+def test_results_are_not_replaced_in_silence(skipped, predict, parts):
+    skipped()
+    write_csv(parts / "a.csv", reviews("film", 5, seed=1)[0])
+    assert "as their input changed: a.csv." in predict(parts, "-o", "out").stderr
+    assert "input changed" not in predict(parts, "-o", "out", "--explain").stderr
+
+
+def test_non_answers_are_counted_apart(predict, parts):
+    write_csv(parts / "a.csv", ["Did not answer", "n/a", "Nothing works"])
+    for _ in range(2):  # The second time, from the receipts.
+        result = predict(parts, "-o", "out", "--json")
+        totals = json.loads(result.stdout)
+        assert (totals["non_answers"], totals["unread"]) == (2, 0)
+        assert sum(totals["classes"].values()) == 14 and "no answer: 2." in result.stderr
+
+
 def test_the_results_of_a_deleted_input_stay_until_the_user_deletes_them(
     skipped, predict, parts, tmp_path
 ):

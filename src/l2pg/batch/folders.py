@@ -51,6 +51,8 @@ def predict_folder(
         output.mark_complete()
 
     notices = _merge_notices(done)
+    if output.superseded:
+        notices.append(f"Results replaced, as their input changed: {_first_of(output.superseded)}.")
     if ignored := sorted(set(files) - set(names)):
         notices.append(f"Files left out, as empty or not parts: {_first_of(ignored)}.")
     rows = sum(part.rows for part in done.values())

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from l2pg.batch.scoring import Written
 from l2pg.errors import InputError
-from l2pg.files import checksum, folder_like, is_draft, write_whole
+from l2pg.files import checksum, delete_all, folder_like, is_draft, write_whole
 from l2pg.tables.destination import is_sealed, refuse_read_only
 
 # Arrow, Dask and Spark pass over names that start with a dot or an underscore.
@@ -42,6 +42,7 @@ class OutputFolder:
         self._inputs = {origin.input for origin in origins.values()}
         self._source_key = hashlib.sha256(bytes(source.resolve())).hexdigest()
         self._receipts = path / _RECEIPTS
+        self.superseded: list[Path] = []  # The parts whose input file now holds other data.
 
     def finished(self) -> dict[Path, Written]:
         """What earlier runs wrote as this one would. Any other part must be safe to replace."""
@@ -53,6 +54,7 @@ class OutputFolder:
                     done[name] = Written(**receipt["written"])
             if name not in done:
                 self._check_replaceable(name, receipt)
+                self.superseded += [name] * (not self._has_input_of(receipt))
         return done
 
     def keep_only(self, names: Collection[Path]) -> None:
@@ -61,8 +63,7 @@ class OutputFolder:
         for name in stale:  # Time has passed since `finished`, in which one may have been edited.
             self._check_replaceable(name, self._unedited(name))
         (self.path / _SUCCESS).unlink(missing_ok=True)
-        for name in stale:
-            (self.path / name).unlink()
+        delete_all(self.path / name for name in stale)
         for receipt in list(self._receipts.rglob("*.json")):
             if receipt.relative_to(self._receipts).with_suffix("") not in names:
                 receipt.unlink()
@@ -107,14 +108,16 @@ class OutputFolder:
 
     def _check_replaceable(self, name: Path, receipt: Mapping[str, Any]) -> None:
         """This run must make the part again: from the same data, or the same file as it is now."""
-        same_data = receipt["origin"].partition(" ")[2] in self._inputs
         same_file = name in self._origins and receipt.get("source") == self._source_key
-        if not (same_file or same_data):
+        if not (same_file or self._has_input_of(receipt)):
             raise InputError(
                 f"{self.path / name} holds the results of an input that is not in {self._source}. "
                 f"{_INSTEAD}"
             )
         refuse_read_only(self.path / name)
+
+    def _has_input_of(self, receipt: Mapping[str, Any]) -> bool:
+        return receipt["origin"].partition(" ")[2] in self._inputs
 
     def _write_receipt(self, name: Path, **more: object) -> None:
         receipt = {"origin": " ".join(self._origins[name]), "source": self._source_key, **more}

@@ -45,7 +45,7 @@ class Job:
             effort=self.effort,
             any_language=self.any_language,
             aspects=self.aspects,
-            terms=terms,
+            terms=terms or ([] if self.options.aspect_column else None),
             threads=threads,
         )
 

@@ -18,7 +18,6 @@ from l2pg.cli.common import (
     class_counts,
     emit_json,
     notice,
-    require_aspect_column,
     store_or_starter,
 )
 from l2pg.cli.table_options import (
@@ -30,6 +29,7 @@ from l2pg.cli.table_options import (
     TextOption,
     read_options,
 )
+from l2pg.data.answers import NO_ANSWER
 from l2pg.errors import InputError
 from l2pg.files import local_path
 from l2pg.models.predictor import unread_notices
@@ -71,8 +71,6 @@ def predict(
         check_output(output, file)
     predictor = store_or_starter(store, domain, device).predictor(domain)
     options = read_options(text, label, label_map, sheet, aspect_column=aspect_column)
-    if not aspects:
-        require_aspect_column(predictor.cascade.terms, options.aspect_column)
     job = Job(
         predictor, options, explain, any_language, effort, ",".join(aspects) if aspects else None
     )
@@ -88,7 +86,8 @@ def predict(
     else:
         raise InputError(f"{file} is a folder. Name a folder for the results with -o.")
 
-    for line in written.notices + unread_notices(written.unread, "left without a prediction"):
+    unread = unread_notices(written.unread, "left without a prediction", predictor.cascade)
+    for line in written.notices + unread:
         notice(line)
     if parts:
         notice(f"Parts: {parts['parts']:,}. Already finished, and skipped: {parts['skipped']:,}.")
@@ -99,4 +98,6 @@ def predict(
         notice(f"Predicted: {class_counts(classes)}.")
     if output and as_json:
         summary = {"rows": written.rows, "output": str(output), "columns": written.columns}
-        emit_json(summary | {"unread": sum(written.unread.values()), "classes": classes} | parts)
+        declined = written.unread.get(NO_ANSWER, 0)
+        counts = {"unread": sum(written.unread.values()) - declined, "non_answers": declined}
+        emit_json(summary | counts | {"classes": classes} | parts)
