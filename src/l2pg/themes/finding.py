@@ -34,8 +34,9 @@ _MOST_CLAUSES = 5000  # That groups are fitted on.
 _MEAN = 0.6  # How much of a file's mean is taken out. With all of it, its main subject would go.
 _COMPLAINTS = 2.0  # What all the complaints add to the weight of all the clauses.
 _ANCHOR = 0.25  # The weight of a theme's phrase, beside one for its clauses.
-_RIDGE = 3.0  # The less, the more a rule discounts what it shares with the others.
-_NEAR = 0.28  # The likeness at which a clause belongs to a theme.
+_RIDGE = 5.0  # The less, the more a rule discounts what it shares with the others.
+_NEAR, _SURE = 0.27, 0.35  # Between these lies the likeness from which a clause has a theme.
+_SLACK = 0.05  # A clause may have a second theme, though it is this much less like it.
 _ALIKE = 0.6  # The cosine at which two phrases stand for the same theme.
 _REPEATS = 0.5  # The share of a theme's clauses that another may have too.
 _NEWS = 0.02  # The share of the reviews that a proposed theme must add.
@@ -66,17 +67,32 @@ def find(
         return themes
     with single_threaded_blas():
         known = themes.alone().rule_strengths(table) > 0
-        view, lexicon = _View.of(table, themes), read_lexicon(table, themes.weights[CENTRE])
+        lexicon = read_lexicon(table, themes.weights[CENTRE])
+        view = _View.of(table, themes, lexicon.brands)
         points, weights = view.points(table), view.weights(table)
-        middles = view.middles(points, weights * ~known.any(axis=1), lexicon, count + 4)
+        middles = view.middles(
+            points, weights * ~known.any(axis=1), lexicon, count + count // 3 + 2
+        )
         least = max(LEAST_REVIEWS, _NEWS * len(table.texts) * bool(themes.names))
-        middles = middles[_distinct(points @ middles.T > _NEAR, known, table, least)[:count]]
+        nearest = _nearest(points @ middles.T, view.floor(points, lexicon))
         slopes = _competing(middles, _RIDGE)
+        fits = points @ slopes.T
+        bounds = np.array([_bound(*each) for each in zip(fits.T, nearest.T, strict=True)])
+        chosen = _distinct(fits > bounds, known, table, least)
         taken = [name for rule in themes.rules for name in (rule.name, rule.theme)]
-        names = name_groups(points @ slopes.T > _NEAR, weights, lexicon.phrases, taken)
-    named = [place for place, name in enumerate(names) if name and name.uses >= uses]
-    rules = _rules(name.text for name in names if name and name.uses >= uses)
-    return themes.extended(rules, view.linear(slopes[named], _NEAR))
+        likeness = slopes[chosen] @ view.meanings(lexicon).T
+        names = name_groups((fits > bounds)[:, chosen], weights, lexicon.phrases, likeness, taken)
+    named = [(place, name) for place, name in zip(chosen, names, strict=True) if name][:count]
+    found = {place: name.text for place, name in named if name.uses >= uses}
+    return themes.extended(_rules(found.values()), view.linear(slopes, bounds)[list(found)])
+
+
+def _bound(fits: Array, nearest: Array) -> float:
+    """The likeness from which a rule best picks the clauses that are nearest to it, by F1."""
+    order = np.argsort(-fits)
+    hits = np.cumsum(nearest[order])
+    best = (hits / (np.arange(1, len(fits) + 1) + nearest.sum())).argmax()
+    return float(np.clip(fits[order[best]] - _SLACK, _NEAR, _SURE))
 
 
 def group(
@@ -123,17 +139,19 @@ class _View:
     themes: Themes
     origin: Array
     blame: Array
+    unseen: Array
 
     @classmethod
-    def of(cls, table: ClauseTable, themes: Themes) -> "_View":
+    def of(cls, table: ClauseTable, themes: Themes, brands: Iterable[Array] = ()) -> "_View":
         _, complaints, praise = background(table.space)
         points = themes.points(_some(table))
         origin = _MEAN * points.sum(axis=0) / (len(points) + 20)  # A few are no background.
-        return cls(themes, origin, unit((complaints - praise).mean(axis=0)))
+        blame = unit((complaints - praise).mean(axis=0))
+        return cls(themes, origin, blame, np.linalg.qr(np.array([blame, *brands]).T).Q)
 
     def place(self, points: Array) -> Array:
         moved = points - self.origin
-        placed: Array = moved - np.outer(moved @ self.blame, self.blame)
+        placed: Array = moved - moved @ self.unseen @ self.unseen.T
         return placed
 
     def points(self, table: ClauseTable) -> Array:
@@ -146,16 +164,24 @@ class _View:
         weights: Array = (1 + _COMPLAINTS * complains / (complains.mean() + 0.1)) / np.sqrt(sizes)
         return weights.astype(np.float32)
 
+    def meanings(self, lexicon: Lexicon) -> Array:
+        topics = np.array([phrase.topic for phrase in lexicon.phrases], np.float32)
+        return unit(self.place(topics.reshape(-1, len(self.origin))))
+
+    def floor(self, points: Array, lexicon: Lexicon) -> Array:
+        """How like a theme each clause must be, to be more than small talk."""
+        asides = unit(background(self.themes.space)[0] - self.themes.weights[CENTRE])
+        asides = unit(self.place(np.vstack([asides, lexicon.goods])))
+        floor: Array = np.maximum((points @ asides.T).max(axis=1), _NEAR)
+        return floor
+
     def middles(self, points: Array, weights: Array, lexicon: Lexicon, count: int) -> Array:
         """Unit vectors for at most `count` themes, from the one that covers most."""
         if not lexicon.phrases:
             return points[:0]
-        asides = unit(background(self.themes.space)[0] - self.themes.weights[CENTRE])
-        asides = unit(self.place(np.vstack([asides, lexicon.brands])))
-        floor = np.maximum((points @ asides.T).max(axis=1), _NEAR)
+        floor = self.floor(points, lexicon)
         sums = np.array([points[phrase.rows].sum(axis=0) for phrase in lexicon.phrases])
-        meanings = self.place(np.array([phrase.topic for phrase in lexicon.phrases]))
-        seeds = unit(unit(sums) + unit(meanings))
+        seeds = unit(unit(sums) + self.meanings(lexicon))
 
         likeness, covered, chosen = seeds @ points.T, floor, list[int]()
         gains = np.full(len(seeds), np.inf)
@@ -169,8 +195,7 @@ class _View:
 
         middles: Array = seeds[chosen]
         for _ in range(3 * bool(chosen)):
-            fits = points @ middles.T
-            members = fits >= np.maximum(fits.max(axis=1), floor)[:, None]
+            members = _nearest(points @ middles.T, floor)
             middles = unit(unit((members.T * weights) @ points) + _ANCHOR * seeds[chosen])
         return middles
 
@@ -201,6 +226,12 @@ def _distinct(members: Array, known: Array, table: ClauseTable, least: float) ->
     return chosen
 
 
+def _nearest(fits: Array, floor: Array | float) -> Array:
+    """In each row, the best column if it is over the floor."""
+    nearest: Array = fits >= np.maximum(fits.max(axis=1, initial=-1), floor)[:, None]
+    return nearest
+
+
 def _competing(middles: Array, ridge: float) -> Array:
     slopes = np.linalg.solve(middles @ middles.T + ridge * np.eye(len(middles)), middles)
     return unit(slopes).astype(np.float32)
@@ -218,11 +249,10 @@ def _groups(
         return []
 
     def members(clauses: ClauseTable) -> Array:
-        fits = view.points(clauses) @ middles.T
-        nearest: Array = fits >= np.maximum(fits.max(axis=1), least)[:, None]
-        return nearest
+        return _nearest(view.points(clauses) @ middles.T, least)
 
-    names = name_groups(members(some), weights, lexicon.phrases, taken)
+    likeness = middles @ view.meanings(lexicon).T
+    names = name_groups(members(some), weights, lexicon.phrases, likeness, taken)
     return [(name, own) for name, own in zip(names, members(table).T, strict=True) if name]
 
 

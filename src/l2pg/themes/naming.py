@@ -1,7 +1,7 @@
 """Name each group of clauses in the reviewers' own words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,17 +25,19 @@ class Name(NamedTuple):
 
 
 def name_groups(
-    members: Array, weights: Array, phrases: Sequence[Phrase], taken: Iterable[str]
+    members: Array, weights: Array, phrases: Sequence[Phrase], likeness: Array, taken: Iterable[str]
 ) -> list[Name | None]:
     """`members` tells which clauses (rows) are in which groups, and each has its weight.
+    `likeness` has each group's cosine with each phrase.
 
     A group gets no name if its best is `taken`, since it is then that theme again.
     """
     barred = {_stems(part) for name in taken for part in name.split(" and ")}
     used, names = set[frozenset[str]](), list[Name | None]()
-    for own in members.T:
+    for own, near in zip(members.T, likeness, strict=True):
         free = [each for each in phrases if _stems(each.name) not in used]
-        chosen = _best_phrases(own * weights, weights, free)
+        fitness = {each.name: max(cosine, 0) for each, cosine in zip(phrases, near, strict=True)}
+        chosen = _best_phrases(own * weights, weights, free, fitness)
         if not chosen or _stems(chosen[0].name) in barred:
             names.append(None)
             continue
@@ -47,7 +49,9 @@ def name_groups(
     return names
 
 
-def _best_phrases(inside: Array, weights: Array, phrases: Sequence[Phrase]) -> list[Phrase]:
+def _best_phrases(
+    inside: Array, weights: Array, phrases: Sequence[Phrase], fitness: Mapping[str, float]
+) -> list[Phrase]:
     """One that is in many of the group's clauses and few others, and perhaps a second."""
 
     def held(phrase: Phrase, among: Array) -> float:
@@ -55,7 +59,12 @@ def _best_phrases(inside: Array, weights: Array, phrases: Sequence[Phrase]) -> l
 
     def merit(phrase: Phrase, among: Array) -> float:
         precision = held(phrase, inside) / held(phrase, weights)
-        return held(phrase, among) * precision * (0.4 + min(phrase.noun, 0.3) * 2)
+        return (
+            held(phrase, among)
+            * precision**0.5
+            * fitness[phrase.name]
+            * (0.4 + min(phrase.noun, 0.3) * 2)
+        )
 
     def best(candidates: Sequence[Phrase], among: Array) -> Phrase:
         found = max(candidates, key=lambda each: merit(each, among))

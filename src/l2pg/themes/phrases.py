@@ -6,7 +6,7 @@ There is no tagger: a noun is a word that often stands where nouns do, as in "th
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,8 @@ _MAX_PHRASES = 600
 _LANGUAGE_SHARE = 0.02  # Of all words, that a language's stop words must explain.
 _SAME_MEANING = 0.78  # The cosine between a word and its translation, or a near synonym.
 _A_NAME = 0.5  # The cosine between a name and the common direction of its kind.
-_POINTED = 0.2  # A word that follows "this" so often is the product itself.
 _TOKEN = re.compile(rf"\S+@\S+|(?:https?:|www\.)\S+|[@#]\w+|(?:{WORD.pattern})(?:-\w+)*|\S")
+_KINDS = (english.PEOPLE, english.PLACES, english.KINDS_OF_PEOPLE, english.KINDS_OF_PLACES)
 _VAGUE = frozenset(map(stem, english.VAGUE))
 
 
@@ -44,10 +44,11 @@ class Phrase(NamedTuple):
 
 
 class Lexicon(NamedTuple):
-    """A file's phrases, commonest first, and the vectors of the product's own names."""
+    """A file's phrases, commonest first, and the vectors of what it reviews: brands and goods."""
 
     phrases: list[Phrase]
     brands: Array
+    goods: Array
 
 
 class _Use(NamedTuple):
@@ -60,7 +61,7 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
     tokens = [_TOKEN.findall(clause) for clause in clauses]
     foreign = frozenset() if table.space.english_only else _stop_words(clauses)
     reviews = len(np.unique(table.owners))
-    names, brands = _names(table, tokens, english.FUNCTION_WORDS | foreign, reviews)
+    names, brands, goods = _names(table, tokens, english.FUNCTION_WORDS | foreign, reviews)
 
     uses = defaultdict[str, dict[int, _Use]](dict)
     for row, words in enumerate(tokens):
@@ -76,7 +77,7 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
     forms = {key: _usual([use.form for use in uses[key].values()]) for key in keys[:_MAX_PHRASES]}
 
     vocabulary = {word for form in forms.values() for word in form.lower().split()}
-    topics = _Topics(table, centre, [*map(str.lower, forms.values()), *vocabulary, *brands])
+    topics = _Topics(table, centre, [*map(str.lower, forms.values()), *vocabulary, *brands, *goods])
     barred = topics.no_subjects(sorted(vocabulary - english.FUNCTION_WORDS))
     phrases = [
         Phrase(
@@ -89,7 +90,7 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
         for key, form in forms.items()
         if barred.isdisjoint(form.lower().split())
     ]
-    return Lexicon(phrases, topics.of(brands))
+    return Lexicon(phrases, topics.of(brands), topics.of(goods))
 
 
 class _Topics:
@@ -99,7 +100,7 @@ class _Topics:
         self._listed = english.NO_SUBJECTS
         if not table.space.english_only:  # The English lists then serve for any language.
             self._listed |= english.FUNCTION_WORDS | english.VAGUE
-        every = sorted({*texts, *self._listed, *english.PEOPLE, *english.PLACES})
+        every = sorted({*texts, *self._listed, *chain(*_KINDS)})
         self._points = dict(zip(every, unit(embed(every, table.space) - centre), strict=True))
         self._width = len(centre)
 
@@ -109,8 +110,8 @@ class _Topics:
     def no_subjects(self, words: Sequence[str]) -> set[str]:
         """People, places and dates, which need have no capital."""
         points = self.of(words)
-        kinds = [self.of(sorted(each)).sum(axis=0) for each in (english.PEOPLE, english.PLACES)]
-        named = (points @ unit(np.array(kinds)).T).max(axis=1) > _A_NAME
+        kinds = points @ unit(np.array([self.of(sorted(each)).sum(axis=0) for each in _KINDS])).T
+        named = kinds[:, :2].max(axis=1) > np.maximum(kinds[:, 2:].max(axis=1), _A_NAME)
         listed = (points @ self.of(sorted(self._listed)).T).max(axis=1) > _SAME_MEANING
         return {
             word
@@ -121,8 +122,8 @@ class _Topics:
 
 def _names(
     table: ClauseTable, tokens: Sequence[Sequence[str]], small: frozenset[str], reviews: int
-) -> tuple[set[str], list[str]]:
-    """The stems that are written as names are, and the words that name the product itself."""
+) -> tuple[set[str], list[str], list[str]]:
+    """Words that are no subjects, and the commonest brands and goods, as in "this kettle"."""
     inside, capitals, pointed, counts = (Counter[str]() for _ in range(4))
     for row, words in enumerate(tokens):
         titled = sum(word.istitle() for word in words)
@@ -137,14 +138,19 @@ def _names(
                 if telling and before.isalnum() and not word.isupper():
                     inside[key] += 1
                     capitals[key] += word.istitle()
-    names = {
+    proper = {word for word in counts if capitals[word] >= max(2, 0.4 * inside[word])}
+    goods = {
         word
         for word, count in counts.items()
-        if capitals[word] >= max(2, 0.4 * inside[word])
-        or (pointed[word] >= max(3, 0.008 * reviews, _POINTED * count))
+        if pointed[word] >= max(3, 0.008 * reviews, min(0.2 * count, 0.12 * reviews))
     }
-    common = [word for word in sorted(names) if counts[word] >= max(3, 0.03 * reviews)]
-    return set(map(stem, names)), sorted(common, key=lambda word: -counts[word])[:8]
+
+    def common(words: set[str]) -> list[str]:
+        often = (word for word in words if counts[word] >= max(3, 0.03 * reviews))
+        return sorted(often, key=lambda word: (-counts[word], word))[:8]
+
+    barred = {form for word in proper | goods for form in (word, f"{word}s")}
+    return barred, common(proper), common(goods - proper)
 
 
 def _uses(
@@ -156,7 +162,7 @@ def _uses(
     def content(word: str) -> bool:
         if len(word) < 2 or word in english.FUNCTION_WORDS or word in foreign:
             return False
-        return word[0].isalpha() and _is_plain(word) and stem(word) not in names
+        return word[0].isalpha() and _is_plain(word) and word not in names
 
     fit = [*map(content, lower)]
     for first, word in enumerate(words):

@@ -22,9 +22,9 @@ from l2pg.models.topics import unit
 from l2pg.parallel import single_threaded_blas
 
 _PENALTY = 0.12  # On half the squared change, against the summed loss.
-_FIRMER = 0.03  # What each earlier example adds to it.
-_MATCH = -1.4  # The logit from which a match pays, by F1. Stored rules count from there.
-_BIAS, _CUES = 0.5, 1.0  # How freely the bias and the cues' gain move, beside one for a weight.
+_FIRMER = 0.015  # What each earlier example adds to it.
+_MATCH = -1.6  # The logit from which a match pays, by F1. Stored rules count from there.
+_BIAS, _CUES = 0.7, 1.0  # How freely the bias and the cues' gain move, beside one for a weight.
 _TRUST = 0.15  # The same for the share of a loan.
 _BLUR = 1.0  # The noise in a change from one example, as a share of its length.
 

@@ -60,6 +60,8 @@ NO_SUBJECTS = words_of(
     lady
     """
 )
-#: Only their common direction is used: that of a person's name, and that of a place's.
+#: Only the common direction of each list is used. A name is nearer to one of the first two.
 PEOPLE = words_of("james maria david emma ahmed priya chen olga carlos jessica tom linda")
 PLACES = words_of("london paris chicago texas tokyo sydney germany brazil madrid boston delhi")
+KINDS_OF_PEOPLE = words_of("person name worker helper agent adviser nurse teacher driver host")
+KINDS_OF_PLACES = words_of("city town country region site street building station coast nearby")
