@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from l2pg.data import language
 from l2pg.data.language import is_foreign
 from l2pg.tables import read_labelled
 
@@ -83,7 +84,7 @@ def test_a_text_without_letters_is_never_foreign(text):
 
 
 def test_nine_in_ten_foreign_texts_are_caught():
-    path = Path(__file__).parents[2] / "benchmarks" / "languages.tsv"
+    path = Path(__file__).parents[2] / "benchmarks" / "accuracy" / "languages.tsv"
     with path.open(encoding="utf-8") as file:
         texts = [row["text"] for row in csv.DictReader(file, delimiter="\t")]
     assert sum(map(is_foreign, texts)) >= 0.9 * len(texts)
@@ -100,3 +101,18 @@ def test_only_the_spanish_reviews_of_a_real_export_are_foreign(shared_data, name
     flagged = list(filter(is_foreign, read_labelled(shared_data / "exports" / name).texts))
     assert len(flagged) >= 9
     assert all(re.search(r"(?i)\b(es|el|la|las|habla)\b", text) for text in flagged)
+
+
+def test_the_identifier_is_kept_unpacked_and_made_again_if_damaged(tmp_path, monkeypatch):
+    def ranking():
+        return language._identifier.__wrapped__().rank(" das ist kaputt ")
+
+    monkeypatch.setenv("L2PG_CACHE", str(tmp_path))
+    expected = ranking()
+    [path] = tmp_path.iterdir()
+    with path.open("r+b") as file:
+        file.seek(100_000)
+        file.write(b"damage")
+    assert ranking() == expected
+    monkeypatch.setattr("py3langid.langid.LanguageIdentifier.from_model_file", None)
+    assert ranking() == expected

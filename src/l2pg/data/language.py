@@ -1,13 +1,20 @@
 """Tell which texts an English-only encoder cannot read.
 
-Cheap tests come first, because the identifier takes most of a second to load.
+Cheap tests come first, because the identifier is slow, and slow to load.
 """
 
 import re
 import threading
 import unicodedata
+import zlib
+from contextlib import suppress
 from functools import cache
 from typing import Any
+
+import numpy as np
+
+from l2pg.errors import InputError
+from l2pg.files import cache_folder, replacing
 
 _OPENING = 120  # Characters that settle most English texts,
 _OPENING_WORDS = 2  # with more than this many different English words among them.
@@ -69,6 +76,7 @@ _LANGUAGES = (  # noqa: SIM905
     "en af az ca cs da de es et eu fi fr hr hu id is it lt lv ms nl no pl pt ro sk sl sq sv sw "
     "tl tr uz vi"
 ).split()
+_MODEL = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 _LOADING = threading.Lock()
 
 
@@ -120,8 +128,28 @@ def _in_another_script(words: list[str], english: list[str]) -> bool:
 
 @cache
 def _identifier() -> Any:
+    """Unpacking its model takes half a second, so the cache keeps our languages' part unpacked."""
+    from zipfile import BadZipFile
+
+    from py3langid import __version__
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+    name = f"languages-{__version__}-{zlib.crc32(repr(_LANGUAGES).encode()):08x}.npz"
+    unusable = OSError, EOFError, ValueError, KeyError, BadZipFile  # The archive has checksums.
+    with suppress(*unusable), (cache_folder() / name).open("rb") as file, np.load(file) as kept:
+        return LanguageIdentifier(
+            kept["nb_ptc"],
+            kept["nb_pc"],
+            kept["nb_classes"].tolist(),
+            kept["tk_nextmove"].data,
+            kept["tk_output"].tolist(),
+            norm_probs=True,
+            tk_row=kept["tk_row"].tolist(),
+        )
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages(_LANGUAGES)
+    with suppress(OSError, InputError):  # Without a cache it is only slower.
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with replacing(cache_folder() / name) as stream:
+            np.savez(stream, **{part: getattr(identifier, part) for part in _MODEL})
     return identifier
