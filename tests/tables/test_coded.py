@@ -117,7 +117,7 @@ def test_themes_that_are_refused(themes, cause):
         (["food, drink, price", "price"], ["Food, Drink"], ("Food, Drink", "price")),
         (["Food, Drink, Price", "Price"] + ["Food, Drink"] * 2, [], ("Food, Drink", "Price")),
         (["seats, meals", "crew"], [], ("crew", "meals", "seats")),
-        (["seats; meals", "Meals, seats", "seats"], [], ("meals", "seats")),
+        (["seats; meals", "Meals, seats", "seats."], [], ("meals", "seats")),
         (["FOOD#PRICE;FOOD#STYLE"], [], ("FOOD#PRICE", "FOOD#STYLE")),
         (["Extras (Wi-Fi, TV),Seats"], [], ("Extras (Wi-Fi, TV)", "Seats")),
     ],

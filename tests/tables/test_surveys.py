@@ -4,7 +4,7 @@ import re
 import shlex
 
 import pytest
-from table_samples import CASES, ROWS, TEXTS, read_all, save
+from table_samples import CASES, ROWS, TEXTS, as_csv, read_all, save
 
 from l2pg.data.cells import spelled_alike
 from l2pg.errors import InputError
@@ -43,6 +43,23 @@ def test_a_column_that_names_the_question(tmp_path):
     rows = zip(asked * 3, ["Pool", "Parking", "Staff", "Prices", "Sauna", "Towels"], strict=True)
     with open_texts(save(tmp_path, [["Question", "Answer"], *rows])) as table:
         assert (table.question_column().name, table.text_columns) == ("Question", ["Answer"])
+
+
+@pytest.mark.parametrize(("titles", "end"), [("", ",\n"), ("Spring survey\n\n", "\n")])
+def test_a_lone_question_is_the_header(tmp_path, titles, end):
+    lines = as_csv([[text] for text in ("What could we improve?", *TEXTS)], lineterminator=end)
+    assert read_all(save(tmp_path, titles + lines))[2] == TEXTS
+
+
+def test_a_column_of_one_remark_is_not_the_text(tmp_path):
+    rows = [["What could we improve?", "Remarks"], *([text, "checked"] for text in TEXTS)]
+    assert read_all(save(tmp_path, rows))[2] == TEXTS
+
+
+def test_an_open_question_that_is_left_out_is_named(tmp_path):
+    rows = zip(TEXTS, ["More parking spaces", *[""] * 7], strict=True)
+    path = save(tmp_path, [["How was your stay?", "Your advice?"], *rows])
+    assert "left out: 'Your advice?'" in " ".join(check_file(path).notices())
 
 
 def test_the_parts_of_a_question_are_named_after_it():

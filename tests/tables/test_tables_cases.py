@@ -165,6 +165,10 @@ def test_excels_separator_line(tmp_path):
     assert_clean(save(tmp_path, "sep=^\n" + as_csv([HEADER, *ROWS], delimiter="^")))
 
 
+def test_a_code_fence_around_a_pasted_table(tmp_path):
+    assert_clean(save(tmp_path, f"```csv\n{as_csv([HEADER, *ROWS])}```\n"))
+
+
 def test_joined_files(tmp_path):
     assert_clean(save(tmp_path, [HEADER, *ROWS[:4], HEADER, *ROWS[4:]]))
 

@@ -278,7 +278,7 @@ def test_nanoseconds_are_exact_without_pandas(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["two_sheets.ods", "two_sheets.xls"])
-def test_other_workbooks(tmp_path, name):
+def test_other_workbooks(tmp_path, monkeypatch, name):
     columns, rows, texts = read_all(CASES / name)
     assert (columns, texts) == (["text", "stars", "date", "price"], TEXTS)
     assert str(rows[0][1:]) == "[5, datetime.date(2025, 3, 1), 4.5]" and rows[1][3] is None
@@ -288,3 +288,6 @@ def test_other_workbooks(tmp_path, name):
         read_all(CASES / name, sheet="Other")
     with pytest.raises(InputError, match="damaged workbook"):
         read_all(save(tmp_path, (CASES / name).read_bytes()[:3000], name))
+    monkeypatch.setattr("l2pg.tables.workbooks.MAX_SHEET_CELLS", 39)
+    with pytest.raises(InputError, match="limit of 39 cells"):
+        read_all(CASES / name)

@@ -210,7 +210,7 @@ WORKBOOK = (CASES / "out_of_five.xlsx").read_bytes()
 REFUSED = {
     "no rows": ("a.csv", b"\r\n,,\r\n"),
     "compressed": ("a.csv.bz2", bz2.compress(b"text\nFine")),
-    "old .* workbook": ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)),
+    "damaged workbook, one that needs a password": ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)),
     "web page": ("a.xls", b"<html><table><tr><td>text"),
     "not a text file": ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4),
     "damaged workbook": ("a.xlsx", WORKBOOK[:3000]),
@@ -237,7 +237,7 @@ def test_bad_input_is_refused_with_its_cause(tmp_path, cause):
 @pytest.mark.parametrize(
     ("limit", "name"),
     [
-        ("xlsx_reader.MAX_WORKBOOK_BYTES", "a.xlsx"),
+        ("workbooks.MAX_WORKBOOK_BYTES", "a.xlsx"),
         ("json_reader.MAX_JSON_CHARACTERS", "a.json"),
         ("decoding.MAX_LINE_CHARACTERS", "a.txt"),
     ],
@@ -254,7 +254,7 @@ def test_what_cannot_be_opened(tmp_path, monkeypatch):
     for source, cause in [(tmp_path, "folder"), (tmp_path / "x", "Cannot open"), ("-", "pipe")]:
         with pytest.raises(InputError, match=cause):
             read_all(source)
-    with pytest.raises(InputError, match="`sheet` is for XLSX"):
+    with pytest.raises(InputError, match="`sheet` is for workbooks"):
         read_all(CASES / "clean.csv", sheet="1")
 
 

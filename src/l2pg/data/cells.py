@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from l2pg.errors import InputError
 
@@ -87,17 +87,21 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def spelled_alike(cells: Iterable[object]) -> list[str]:
-    """Cells as text, with one spelling for those that differ only in Unicode form, case or spaces.
+def spelled_alike(cells: Iterable[object], known: Collection[str] = ()) -> list[str]:
+    """Cells as text, in one spelling where only Unicode form, case, spaces or a full stop differ.
 
-    >>> spelled_alike(["Cafe\\u0301", "café ", "Café", None])
+    That is the `known` spelling, or else the commonest.
+
+    >>> spelled_alike(["Cafe\\u0301", "café. ", "Café", None])
     ['Café', 'Café', 'Café', '']
     """
     texts = list(map(cell_text, cells))
     clean = {t: " ".join(unicodedata.normalize("NFC", encodable(t)).split()) for t in set(texts)}
     counts = Counter(map(clean.__getitem__, texts))
-    usual = {fold(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
-    spelled = {text: usual[fold(name)] for text, name in clean.items()}
+    rising = sorted(counts, key=lambda name: (counts[name], -len(name), name))
+    keys = {name: fold(name).removesuffix(".") for name in (*rising, *known)}
+    usual = {keys[name]: name for name in (*rising, *known)}
+    spelled = {text: name if name in known else usual[keys[name]] for text, name in clean.items()}
     return [spelled[text] for text in texts]
 
 

@@ -207,9 +207,7 @@ def with_themes(
     were judged, a theme that a row does not speak of is unknown.
     """
     values = list(chain(*rows))
-    exact = {fold(name): name for name in known}
-    alike = dict(zip(values, spelled_alike(values), strict=True))
-    names = {value: exact.get(fold(name), name) for value, name in alike.items()}
+    names = dict(zip(values, spelled_alike(values, known), strict=True))
     if not typed:
         kept = without_free_answers([names[value] for value in values], known)
         names = {value: kept[name] for value, name in names.items()}

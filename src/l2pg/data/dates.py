@@ -176,7 +176,7 @@ def _doubt(
         numbers = [t for t, _ in filled if _NUMBER.fullmatch(t) and not _COMPACT.fullmatch(t[:8])]
         # Of the numbers, only Unix time is what "time" alone is likely to hold.
         unix = words.split()[-1:] == ["time"] and min(map(len, numbers), default=0) >= 9
-        vouched = named or unix or not numbers or _DATE_NAME.search(words)
+        vouched = named or unix or 2 * len(numbers) < len(bare) or _DATE_NAME.search(words)
         if likely < 0.95 * len(bare) or not vouched:
             return "holds numbers that are unlikely to be dates"
     if not named and found < _PLAINLY_DATED * len(filled):

@@ -79,12 +79,7 @@ def spellings(values: Sequence[str], known: Collection[str]) -> dict[str, str]:
     "5 stars" is a spelling of "5". "none" or "NA" may be a class, but among ratings they stand for
     no rating, and get no class.
     """
-    exact = {fold(name): name for name in known}
-    alike = spelled_alike(values)
-    names = {
-        value: exact.get(fold(name), name)
-        for value, name in dict(zip(values, alike, strict=True)).items()
-    }
+    names = dict(zip(values, spelled_alike(values, known), strict=True))
     counts = Counter(names[value] for value in values)
     meant = [*known, *(n for n, _ in counts.most_common() if fold(n) not in BLANK_LABELS)]
     points = {_rating(name): name for name in reversed(meant)}

@@ -168,7 +168,7 @@ def only_text(likely: Sequence[Column]) -> Column:
 def title_column(columns: Sequence[Column]) -> Column | None:
     """The column of the reviews' own titles. A product's title repeats."""
     titles = (c for c in columns if names.only(c.words, names.TITLE) and c.prose)
-    return next((c for c in titles if 2 * len(set(c.filled)) > len(c.filled)), None)
+    return next((column for column in titles if not _repeats(column, 2)), None)
 
 
 def likely_texts(columns: Sequence[Column]) -> list[Column]:
@@ -182,6 +182,8 @@ def likely_texts(columns: Sequence[Column]) -> list[Column]:
     inside = [c for c in inside if rank < 3 and text_rank(c) > (2 if rank == 2 else rank)]
     ranks = {column: text_rank(column) for column in inside or plain}
     best = max(ranks.values(), default=0)
+    if not columns:
+        raise InputError("The table has no column left for the reviews. Add one called 'text'.")
     if not best:
         raise InputError(
             f"No column looks like reviews. Give {option('text')} one of {_names(columns)}."
@@ -199,6 +201,9 @@ def text_rank(column: Column) -> int:
         # A "feedback" column of ones and zeros is a last resort, unlike a blank "review" column.
         if column.filled and sum(map(is_value, column.filled)) > 0.9 * len(column.filled):
             return 1
+        # So is a column of remarks that only ever says "checked".
+        if not words & names.TEXT and column.prose < 30 and _repeats(column, 4):
+            return 1
         return 5 if words & names.TEXT and column.filled else 4
     if not column.prose or _is_aside(column):
         return 0
@@ -215,6 +220,10 @@ def _is_aside(column: Column) -> bool:
     about_reviewer = "reviewer" in column.words and not names.only(column.words, roles)
     # A longer name is a survey's question, which may hold any word.
     return bool(column.words & names.ASIDE or about_reviewer) and len(column.words) < 5
+
+
+def _repeats(column: Column, times: int) -> bool:
+    return 0 < times * len(set(column.filled)) <= len(column.filled)
 
 
 def _has_sentences(column: Column) -> bool:

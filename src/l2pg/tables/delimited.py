@@ -23,6 +23,11 @@ def read_lines(
 ) -> Grid:
     """Read text in whichever of the line-based forms it is."""
     head = list(islice(lines, _SAMPLE_LINES))
+    if head and re.fullmatch(r"```\w*\s*", head[0]):  # Pasted from a chat, with its code fence.
+        lines = (
+            "\n" if line.strip() == "```" else line for line in chain(["```"], head[1:], lines)
+        )
+        head = list(islice(lines, _SAMPLE_LINES))
     first = next((line for line in head if line.strip()), "")
     if _FASTTEXT.fullmatch(first.rstrip()):
         return Grid("fastText lines", _fasttext(chain(head, lines)), ["label", "text"], oddities)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from l2pg.tables.header import named_header, value_columns
-from l2pg.tables.names import is_known
+from l2pg.tables.names import is_known, is_question
 from l2pg.tables.options import ReadOptions
 from l2pg.tables.records import Dialect, Records
 
@@ -40,7 +40,7 @@ def _reading(
         below = rows[header + 1 :] or [titles]
         steady = sum(len(row) == len(titles) for row in below) / len(below)
         # A sentence cut at its commas may well leave one piece that reads "comments".
-        familiar = sum(map(is_known, titles)) > len(titles) / 2
+        familiar = sum(is_known(name) or is_question(name) for name in titles) > len(titles) / 2
         if len(titles) > 1 and (familiar or (steady >= 0.6 and (table or not dialect.spaced))):
             return (True, steady), replace(dialect, width=len(titles))
 

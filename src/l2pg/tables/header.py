@@ -21,9 +21,7 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
     ):
         return named
     if width == 1:
-        top, *answers = map("".join, rows)
-        asking = sum("?" in answer for answer in answers)
-        return 0 if names.is_question(top) and asking < len(answers) / 4 else None
+        return None
     if columns := value_columns(rows):
         return _above_values(rows, columns)
     # Words all the way down. Most tables have a header, so take one unless it reads like data.
@@ -42,6 +40,8 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
     best, best_score = None, (0, 0)
     for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
         cells = [cell for cell in row[:MAX_COLUMNS] if cell.strip()]
+        if best is None and _are_questions(cells, rows, position):
+            return position
         known = [cell for cell in cells if names.is_known(cell) or fold(cell) in asked]
         # "Recommended" is both a name and a label, and "Helpful" is both a name and a review.
         count = sum(not is_value(cell) for cell in known)
@@ -56,6 +56,16 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
         if (score := (len(cells), count)) > best_score:
             best, best_score = position, score
     return best
+
+
+def _are_questions(cells: Sequence[str], rows: Rows, position: int) -> bool:
+    """Whether a row is all questions, with answers under it and nothing but titles above."""
+    if not cells or position > 3 or not all(map(names.is_question, cells)):
+        return False
+    above, below = (list(map("".join, part)) for part in (rows[:position], rows[position + 1 :]))
+    titled = not any(map(_is_sentence, above)) and 2 * sum(map(_is_sentence, below)) > len(below)
+    answered = 4 * sum("?" in row for row in below) < len(below)
+    return answered and (not above or titled or len(cells) > 1)
 
 
 def value_columns(rows: Rows) -> list[int]:

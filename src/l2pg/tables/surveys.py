@@ -50,10 +50,8 @@ def _with_parts(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
 def open_questions(columns: Sequence[Column], likely: Sequence[Column]) -> list[Column]:
     """The columns of free answers: those `likely` to be the text, and any under a question."""
     asked = [c for c in columns if names.is_question(c.title) and text_rank(c) and _is_open(c)]
-    likely = (
-        [column for column in likely if not names.is_question(column.title)] if asked else likely
-    )
-    return [column for column in columns if column in asked or column in likely]
+    named = [c for c in likely if not asked or not names.is_question(c.title)]
+    return [column for column in columns if column in asked or column in named]
 
 
 def _is_open(column: Column) -> bool:

@@ -158,16 +158,22 @@ class TextTable:
         if len(free) > 1 and (asking := question_column(free)):
             free.remove(asking)
         likely = likely_texts(free)
-        if questions and len(asked := open_questions(free, likely)) > 1:
+        asked = open_questions(free, likely)
+        if questions and len(asked) > 1:
             self.questions, self._text = asked, asked[:1]
             return []
-        self._text = [only_text(likely)]
-        if not (title := title_column([column for column in free if column not in likely])):
-            return []
-        return [
-            f"The titles in {listed([title.name])} are left out. To read them with the text, give "
-            f"{option('text')} both {listed([title.name])} and {listed([likely[0].name])}."
-        ]
+        self._text, notices = [only_text(likely)], []
+        if others := [column.name for column in asked if column not in likely]:
+            notices.append(
+                f"Other open questions, left out: {listed(others)}. To read one, name it with "
+                f"{option('text')}."
+            )
+        if title := title_column([column for column in free if column not in likely]):
+            notices.append(
+                f"The titles in {listed([title.name])} are left out. To read them with the text, "
+                f"give {option('text')} both {listed([title.name])} and {listed([likely[0].name])}."
+            )
+        return notices
 
     def _find_candidates(self) -> list[Column]:
         """List the columns, and after them the paths into those that are nested."""
