@@ -57,6 +57,11 @@ class Analysis:
     def rows(self) -> int:
         return len(self.labels)
 
+    @property
+    def noun(self) -> str:
+        """What one row is called."""
+        return "answer" if self.reviews.question else "review"
+
     @cached_property
     def read(self) -> int:
         return sum(share.count for share in self.shares.values())
@@ -122,7 +127,7 @@ class Analysis:
                 self._outcome(f"reviews labelled “{s.name}”", s.rows, s.name, f"label {s.name}")
                 for s in self.subjects
             ]
-        name = f"{self.tones.say(self.tones.bad)} reviews"
+        name = f"{self.tones.say(self.tones.bad)} {self.noun}s"
         name = "answers that ask for something" if self.asks == "faults" else name
         heading = name[0].upper() + name[1:]
         return [self._outcome(name, np.flatnonzero(self.complains), heading, "complaints", False)]

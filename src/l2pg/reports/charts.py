@@ -17,6 +17,7 @@ GREY = "#c3c9d2"
 _GREYS = (GREY, "#8a93a0", "#e0d5a8", "#5d6673")
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 MOST_STACKED = 7
+RANKED = 8  # Themes in a list of complaints or of praise.
 _TABLED = 8  # Columns of a table on the page, beside those in which something stands out.
 _LETTER, _DOT, _LINE = 0.0085, 0.016, 0.06  # As shares of the chart, on a wide screen.
 

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from l2pg.data.answers import is_non_answer
 from l2pg.data.labels import NEGATIVE, POSITIVE
 
 Asks = Literal["faults", "praise"] | None
@@ -18,11 +19,12 @@ _PRAISE = re.compile(
 )
 _HEADING = re.compile(r"(?:\w+ ){0,2}(?:improvements?|suggestions?|dislikes|cons|pros)")
 _WISH = re.compile(
-    r"\b(?:would|(?:could|should)(?!n| not)|needs?|wish|please|maybe|perhaps)\b"
-    r"|^\W*(?:more|better)\b",
+    r"\b(?:would (?:\w+ )?(?:be|been|like|love|help|prefer)|could (?:be|have|of|do|use)|should"
+    r"|needs? (?:to be|more|better)|wish|please|maybe|perhaps)\b|^\W*(?:more|better|less|fewer)\b",
     re.IGNORECASE,
 )
-_PLAINLY = 0.8  # The chance of a tone at which an answer goes against its question.
+_NOTHING = re.compile(r"(?i)\b(?:nothing|(?:n['’]?o?t|unable to) (?:think|fault)|no complaints?)\b")
+_PLAINLY = 0.7  # The chance of a tone at which an answer goes against its question.
 
 
 def asked_for(question: str) -> Asks:
@@ -38,15 +40,21 @@ def asked_for(question: str) -> Asks:
     return None if faults == praise else "faults" if faults else "praise"
 
 
-def tone_as_answer(asks: Asks, said: str, unhappy: float, happy: float) -> tuple[str, float] | None:
-    """The tone that the question gives to what was `said`, and its chance, unless it is denied.
+def tone_as_answer(
+    asks: Asks, said: str, unhappy: float, happy: float, in_story: bool = False
+) -> tuple[str | None, float] | None:
+    """The tone that the question gives to what was `said`, and its chance, or None for its own.
 
     "Parking" is a complaint where faults are asked for, and so is "More of it would be great".
+    But a neutral clause `in_story` only sets the scene.
     """
-    if asks == "faults" and _WISH.search(said):
-        return NEGATIVE, max(1 - happy, _PLAINLY)
-    if asks == "faults" and happy < _PLAINLY:
-        return NEGATIVE, 1 - happy
-    if asks == "praise" and unhappy < _PLAINLY:
+    if asks and is_non_answer(said):
+        return None, 0.0
+    if asks == "faults" and not _NOTHING.search(said):
+        if _WISH.search(said):
+            return NEGATIVE, max(1 - happy, _PLAINLY)
+        if happy < _PLAINLY and not in_story:
+            return NEGATIVE, 1 - happy
+    if asks == "praise" and unhappy < _PLAINLY and not in_story:
         return POSITIVE, 1 - unhappy
     return None

@@ -15,6 +15,7 @@ from l2pg.chance import Z
 from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENT
 from l2pg.reports.breakdowns import Outcome
 from l2pg.reports.impact import Measure
+from l2pg.tables import names
 
 _NET = {NEGATIVE: -100, NEUTRAL: 0, POSITIVE: 100}
 
@@ -45,6 +46,11 @@ class Ratings:
         classes.pop("", None)
         order = sorted(classes, key=lambda v: (SENTIMENT.index(classes[v]), _number(v) or 0))
         return {value: classes[value] for value in order}
+
+    @property
+    def where(self) -> str:
+        """Names the column, unless it is simply called the ratings."""
+        return "" if names.only(names.words(self.column), names.RATING) else f" in “{self.column}”"
 
     def measure(self) -> Measure:
         """The mean rating if the values are numbers that rise, and otherwise a share."""
@@ -95,7 +101,7 @@ class Ratings:
         values = [value for value, name in self.scale.items() if name == tone]
         if len(values) == 1 and (_number(values[0]) is None or set(self.scale) <= {"0", "1"}):
             return f"“{values[0]}” answers in “{self.column}”"
-        return f"{'high' if tone == POSITIVE else 'low'} ratings in “{self.column}”"
+        return f"{'high' if tone == POSITIVE else 'low'} ratings{self.where}"
 
 
 def _number(value: str) -> float | None:

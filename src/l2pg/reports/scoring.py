@@ -25,6 +25,7 @@ from l2pg.reports.questions import Asks, tone_as_answer
 from l2pg.themes import find, sample
 
 _NAME_USES = 3  # A name that is not stored needs fewer reviews than one that is.
+_BRIEF = 2  # Clauses.
 _CHUNK = 2000  # Texts whose clauses are matched together.
 
 
@@ -119,7 +120,8 @@ class Scorer:
                 found.answers[text] = self._answer(text, scored, asks)
             clauses = {text: scored.clauses for text, scored in chunk.items() if scored.clauses}
             for (text, name), match in self._matches(themes, clauses).items():
-                found.said[name].append(self._said(text, clauses[text], match, asks))
+                said = self._said(text, found.answers[text], clauses[text], match, asks)
+                found.said[name].append(said)
         return found
 
     def _results(self, texts: Sequence[str]) -> Iterator[ScoredText]:
@@ -153,16 +155,28 @@ class Scorer:
     def _answer(self, text: str, scored: ScoredText, asks: Asks) -> Answer:
         if scored.stage is None:
             return Answer(note=scored.note)
-        label, confidence, tone, _ = self._judge(text, scored.probabilities, asks)
+        # A "would" or a "nothing" somewhere in a long answer does not decide its tone.
+        words = text if scored.clauses and len(scored.clauses.spans) <= _BRIEF else ""
+        label, confidence, tone, _ = self._judge(words, scored.probabilities, asks)
         return Answer(label, confidence, tone, scored.stage.name)
 
-    def _said(self, text: str, clauses: Clauses, match: _Match, asks: Asks) -> Said:
+    def _said(self, text: str, whole: Answer, clauses: Clauses, match: _Match, asks: Asks) -> Said:
+        """A long answer with a tone of its own tells a story, where one without is a list."""
         start, end = span = clauses.spans[match.row]
-        judged = self._judge(text[start:end], clauses.probabilities[match.row], asks, match.label)
+        own = self.predictor.cascade.label_set.tone(whole.label or "")
+        story = bool(own) and len(clauses.spans) > _BRIEF
+        story |= whole.tone != (NEGATIVE if asks == "faults" else POSITIVE)
+        chances = clauses.probabilities[match.row]
+        judged = self._judge(text[start:end], chances, asks, match.label, story)
         return Said(text, span, *judged, match.strength)
 
     def _judge(
-        self, said: str, probabilities: Array, asks: Asks, label: str | None = None
+        self,
+        said: str,
+        probabilities: Array,
+        asks: Asks,
+        label: str | None = None,
+        in_story: bool = False,
     ) -> tuple[str, float, str | None, float]:
         """The class and its chance, and the tone and its chance."""
         label_set = self.predictor.cascade.label_set
@@ -172,7 +186,7 @@ class Scorer:
         happy = sum(map(chances.__getitem__, label_set.happy))
         tone = label_set.tone(label) if label_set.unhappy else None
         own = tone, {NEGATIVE: unhappy, POSITIVE: happy, None: 1.0}[tone]
-        return label, chances[label], *(tone_as_answer(asks, said, unhappy, happy) or own)
+        return label, chances[label], *(tone_as_answer(asks, said, unhappy, happy, in_story) or own)
 
 
 def _row_of(clause: bool | str, text: str, clauses: Clauses, themes: Themes, name: str) -> int:

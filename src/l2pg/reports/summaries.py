@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ LEAST_REVIEWS = 5  # For any finding about a theme, not counting copies.
 _CLEARLY = 3  # Praise outweighs complaints clearly at this many times their number.
 
 # A clause is shown if the model is sure of it. These were chosen on development rows.
-_SURE_TONE = 0.75
-_SURE_THEME = 1.0  # A logit.
+_SURE_TONE, _SURE_AGAINST = 0.6, 0.85  # The second is for one that goes against its whole review.
+_SURE_THEME = 2.0  # A logit. Of a theme whose matches are all weak, the stronger half will do.
 _FULL_STRENGTH = 5.0
 
 Positions = Mapping[str, list[int]]
@@ -90,20 +91,23 @@ class Summariser:
     def summary(self, name: str, said: Sequence[Said]) -> Summary:
         mentions = remarks_of(said, self._positions)
         counts = dict.fromkeys(self._classes, 0) | Counter(each.label for each in mentions)
+        least = min(_SURE_THEME, median_low([each.strength for each in said] or [0]))
         complaints, praise, others = (
-            self._side(name, [each for each in said if each.tone == tone])
+            self._side(name, [each for each in said if each.tone == tone], least)
             for tone in (NEGATIVE, POSITIVE, None)
         )
         return Summary(name, counts, mentions, complaints, praise, others)
 
-    def _side(self, name: str, said: Sequence[Said]) -> Side:
+    def _side(self, name: str, said: Sequence[Said], least: float) -> Side:
         rows = np.array(sorted(row for each in said for row in self._positions[each.text]), int)
         sure, pinned = [], {}
         for each in said:
             candidate = candidate_of(each, self._positions, self._scored)
+            tone = _SURE_AGAINST if _is_against(each, self._scored) else _SURE_TONE
+            doubtful = each.chance < tone or each.strength < least
             if (name, candidate.clause) in self._verdicts.pinned:
                 pinned[candidate.clause] = candidate
-            elif not _is_sure(each) or candidate.clause in self._verdicts.barred:
+            elif doubtful or candidate.clause in self._verdicts.barred:
                 continue
             sure.append(candidate)
         chosen = typical(name, [each for each in sure if each.clause not in pinned], self._taken)
@@ -126,10 +130,8 @@ def remarks_of(said: Iterable[Said], positions: Positions) -> list[Remark]:
 
 
 def candidate_of(said: Said, positions: Positions, scored: Scored) -> Candidate:
-    """A clause that goes against its whole review is the likeliest to be misjudged."""
-    against = scored.answers[said.text].tone != said.tone
     on_theme = math.tanh(said.strength / _FULL_STRENGTH)
-    clarity = 0.5 * said.chance + 0.4 * on_theme + 0.1 * (not against)
+    clarity = 0.5 * said.chance + 0.4 * on_theme + 0.1 * (not _is_against(said, scored))
     return Candidate(_remark(said, positions[said.text][0]), said.text, clarity)
 
 
@@ -137,5 +139,6 @@ def _remark(said: Said, position: int) -> Remark:
     return Remark(position, *said.span, said.label, said.confidence)
 
 
-def _is_sure(said: Said) -> bool:
-    return said.chance >= _SURE_TONE and said.strength >= _SURE_THEME
+def _is_against(said: Said, scored: Scored) -> bool:
+    """A clause whose tone is not its whole review's is the likeliest to be misjudged."""
+    return scored.answers[said.text].tone != said.tone

@@ -1,5 +1,6 @@
 """A report's findings as sentences, which the page, the workbook and the terminal share."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from l2pg.models.predictor import NOT_ENGLISH
@@ -48,14 +49,9 @@ def capital(line: str) -> str:
     return line[0].upper() + line[1:]
 
 
-def noun(analysis: Analysis) -> str:
-    """What one row is called."""
-    return "answer" if analysis.reviews.question else "review"
-
-
 def scope(analysis: Analysis) -> str:
     days = dict.fromkeys(map(day_name, analysis.span or ()))
-    return ", ".join(filter(None, [counted(analysis.read, noun(analysis)), " to ".join(days)]))
+    return ", ".join(filter(None, [counted(analysis.read, analysis.noun), " to ".join(days)]))
 
 
 def opening(analysis: Analysis) -> str:
@@ -65,7 +61,7 @@ def opening(analysis: Analysis) -> str:
 
 
 def headline(analysis: Analysis) -> str:
-    tones, shares, rows = analysis.tones, analysis.shares, f"{noun(analysis)}s"
+    tones, shares, rows = analysis.tones, analysis.shares, f"{analysis.noun}s"
     if (unread := sum(analysis.unread.values())) > analysis.read:
         note = max(analysis.unread, key=analysis.unread.__getitem__)
         remedy = "shorten or split them"
@@ -102,21 +98,19 @@ def volume(analysis: Analysis, theme: Summary) -> str:
     mentions = len(theme.mentions)
     if not analysis.tones:
         share = percent(mentions / analysis.read)
-        return f"{counted(mentions, noun(analysis))}, {share} of those read"
+        return f"{counted(mentions, analysis.noun)}, {share} of those read"
     if analysis.asks == "praise":
-        return f"{counted(len(theme.praise.rows), 'compliment')} in {counted(mentions, 'mention')}"
-    return f"{counted(len(theme.complaints.rows), 'complaint')} in {counted(mentions, 'mention')}"
-
-
-def amount(measure: Measure, value: float) -> str:
-    """A rise of the measure, without its unit."""
-    places = (0 if abs(value) >= 9.95 else 1) if measure.points else 3 if abs(value) < 0.0095 else 2
-    return f"{value:.{places}f}"
+        rows, kind = len(theme.praise.rows), "compliment"
+    else:
+        rows, kind = len(theme.complaints.rows), "complaint"
+    return counted(rows, kind) + f" in {counted(mentions, 'mention')}" * (mentions > rows)
 
 
 def rise(measure: Measure, impact: Impact) -> str:
-    ends = f"{amount(measure, impact.low)} to {amount(measure, impact.high)}"
-    return f"{amount(measure, impact.rise)}{' points' * measure.points} ({ends})"
+    """A clear impact and its interval, to the places that two digits of the impact need."""
+    places = min(max(1 - math.floor(math.log10(impact.rise)), 0), 1 if measure.points else 3)
+    found, low, high = (f"{max(each, 10**-places):.{places}f}" for each in impact[:3])
+    return f"{found}{' points' * measure.points} ({low} to {high})"
 
 
 def cost(analysis: Analysis, theme: Summary) -> str | None:
@@ -126,7 +120,8 @@ def cost(analysis: Analysis, theme: Summary) -> str | None:
     if not theme.impact.is_clear:
         return f"They have no clear effect on {analysis.measure.name}."
     by = rise(analysis.measure, theme.impact)
-    return f"Without them, {analysis.measure.name} would rise by about {by}."
+    each = f"Each takes about {theme.impact.each:.1f} off its rating. " * (not analysis.measure.points)
+    return f"{each}Without them, {analysis.measure.name} would rise by about {by}."
 
 
 def priorities(analysis: Analysis) -> list[str]:
@@ -139,9 +134,9 @@ def priorities(analysis: Analysis) -> list[str]:
 
 def no_priorities(analysis: Analysis) -> str:
     if not analysis.tones:
-        return f"No label has {counted(LEAST_REVIEWS, noun(analysis))}."
+        return f"No label has {counted(LEAST_REVIEWS, analysis.noun)}."
     if not analysis.themes:
-        return f"No subject recurs often enough in these {noun(analysis)}s to make a theme."
+        return f"No subject recurs often enough in these {analysis.noun}s to make a theme."
     kind = "compliment" if analysis.asks == "praise" else "complaint"
     return f"No theme draws {counted(LEAST_REVIEWS, kind)} or more."
 
@@ -158,7 +153,7 @@ def ranking(analysis: Analysis) -> str:
         "them, allowing for what else each review says. Each figure has its 95% interval."
     )
     if not measure.by_model:
-        return f"{line} It stands at {measure.mean:.{0 if measure.points else 2}f} now."
+        return f"{line} {capital(measure.name)} is now {measure.mean:.{2 * (not measure.points)}f}."
     net = " Net sentiment is the happy reviews' share less the unhappy ones'." * measure.points
     return f"{line} There are no ratings, so this goes by the model's reading of the words.{net}"
 
@@ -179,7 +174,7 @@ def findings(analysis: Analysis) -> list[tuple[str, str]]:
     for section, breakdown in breakdowns(analysis):
         found += [(section, line) for line in differences(analysis, breakdown)[:_NOTED]]
     if analysis.stars and (harsher := len(analysis.stars.harsher)) >= LEAST_REVIEWS:
-        line = f"{counted(harsher, noun(analysis))} have a high rating, but read as unhappy."
+        line = f"{counted(harsher, analysis.noun)} have a high rating, but read as unhappy."
         found.append(("stars", line))
     return [*found, ("trust", trust(analysis))]
 
@@ -234,7 +229,7 @@ def compared(analysis: Analysis, last: str = "or") -> str:
     kind = "compliments on" if analysis.asks == "praise" else "complaints about"
     names = [
         analysis.overall[0].name if analysis.tones else "the labels",
-        *(f"the ratings in “{each.column}”" for each in analysis.reviews.ratings),
+        *(f"ratings{each.where}" for each in analysis.reviews.ratings),
         *[f"{kind} {counted(themes, 'theme')}"] * bool(themes),
     ]
     return joined(names, last)
@@ -320,11 +315,11 @@ def trust(analysis: Analysis) -> str:
             line += f" {guess.name} would get {percent(guess.accuracy)}."
         if known.untested:
             line += (
-                f" That says nothing of {counted(known.untested, noun(analysis))} here that "
+                f" That says nothing of {counted(known.untested, analysis.noun)} here that "
                 "another model read, such as those in other languages."
             )
         return line
-    line = f"The model has not been tested on labelled {noun(analysis)}s like these."
+    line = f"The model has not been tested on labelled {analysis.noun}s like these."
     if stars and min(stars.low[1], stars.high[1]) >= _ENOUGH_RATINGS:
         low, high = (percent(agreeing / rows) for agreeing, rows in (stars.low, stars.high))
         line += f" From the words alone, it finds {low} of the low ratings and {high} of the high."
@@ -334,7 +329,7 @@ def trust(analysis: Analysis) -> str:
 def basis(analysis: Analysis) -> str:
     """What the shares rest on."""
     if analysis.corrected:
-        untested = counted(analysis.trust.untested, noun(analysis))
+        untested = counted(analysis.trust.untested, analysis.noun)
         return (
             "The shares are corrected for the model's own errors, as measured on "
             f"{analysis.trust.rows:,} labelled reviews that it had not seen. "
@@ -343,7 +338,7 @@ def basis(analysis: Analysis) -> str:
         )
     return (
         f"These are the model's counts. They are not corrected, as {analysis.trust.uncorrected}. "
-        f"So the intervals allow only for the number of {noun(analysis)}s."
+        f"So the intervals allow only for the number of {analysis.noun}s."
     )
 
 
@@ -358,7 +353,7 @@ def accounts(analysis: Analysis) -> dict[str, int]:
         "Without a date, and left out of the trend": undated,
     }
     found = {name: rows for name, rows in others.items() if rows}
-    return {"Rows": analysis.rows, f"{capital(noun(analysis))}s read": analysis.read} | found
+    return {"Rows": analysis.rows, f"{capital(analysis.noun)}s read": analysis.read} | found
 
 
 def caveats(analysis: Analysis) -> list[str]:
