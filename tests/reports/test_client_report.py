@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from l2pg.errors import InputError
 from l2pg.reports import make_report, samples
 
 NASTY = f"=1+1 </script><!-- {MARKUP} {{{{ 7 * 7 }}}}"
+RUN = "top.injected=1"
 
 
 def export(count=120):
@@ -122,7 +124,7 @@ def test_ratings_on_an_unknown_scale_are_left_out_until_mapped(run, here):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "in.csv"], "in .html or .xlsx"),
+        (["-o", "in.csv"], "in .html, .xlsx or .json"),
         (["-o", "mine.html"], "may hold your own work"),
         (["--by", "colour"], "There is no column 'colour'"),
         (["--date", "author"], "holds no dates"),
@@ -199,6 +201,8 @@ def test_own_labels(empty_store, tmp_path, names, opening):
     assert set(report.to_json()["shares"]) == set(names)
     assert opening in report.summary()
     assert "<img" not in report.to_html()
+    anchors = re.findall(r'<section id="(\w+)"', report.to_html())
+    assert (anchors.index("themes") < anchors.index("trend")) == (len(names) == 2)
     report.save(tmp_path / "o.xlsx")
 
 
@@ -229,7 +233,9 @@ def test_the_page_in_a_browser(store, tmp_path):
     columns = export()
     planted = columns["review"][0] = f"😀 awful terrible broken useless kettle {NASTY}"
     columns["branch"][0] = NASTY
-    report = make_report(columns, store, "kettles", by="branch", aspects="kettle", title=NASTY)
+    (tmp_path / "logo.svg").write_text(f"<svg xmlns='http://www.w3.org/2000/svg' onload='{RUN}'/>")
+    given = {"title": NASTY, "note": NASTY, "logo": tmp_path / "logo.svg"}
+    report = make_report(columns, store, "kettles", by="branch", aspects="kettle", **given)
     report.save(tmp_path / "o.html")
     url, found = (tmp_path / "o.html").as_uri(), report.to_json()
 
@@ -239,7 +245,8 @@ def test_the_page_in_a_browser(store, tmp_path):
             return page.locator(selector).all_inner_texts()
 
         page.goto(url)
-        assert shown("h1") == [NASTY]
+        assert shown("h1") == shown(".own") == [NASTY]
+        assert page.evaluate("document.querySelector('.logo').naturalWidth")
         assert shown("main h2")[0] == "What to fix first"
         assert shown(".priorities h3") == ["kettle"]
         assert shown("#shares .figure b")[0] == f"{found['shares']['positive']['share']:.0%}"
@@ -248,12 +255,14 @@ def test_the_page_in_a_browser(store, tmp_path):
         page.keyboard.press("Enter")
         complaints = found["themes"][0]["counts"]["negative"]
         assert shown("dialog .note") == [f"A random 25 of {complaints}, without copies."]
+        assert shown("dialog [aria-pressed=true]") == [f"Complaints ({complaints})"]
+        assert page.evaluate("document.activeElement.tagName") == "OL"  # So that keys scroll it.
         assert len(shown("dialog li")) == 25
         assert all("kettle" in clause for clause in shown("dialog mark"))
         page.keyboard.press("Escape")
         assert page.evaluate("document.activeElement.textContent") == "Read the reviews"
 
-        page.locator("#groups [data-tab=positive]").first.click()
+        page.locator("#groups [data-tab='Read as positive']").first.click()
         assert all("read as positive" in line for line in shown("dialog small"))
         page.click(".close")
         page.locator("#groups button").last.click()
@@ -262,6 +271,20 @@ def test_the_page_in_a_browser(store, tmp_path):
         page.locator("#trend button").first.click()
         assert all("Jan 2024" in line for line in shown("dialog small"))
         page.click(".close")
+
+        page.wait_for_function("() => history.state === null")
+        page.click("#search")
+        page.keyboard.type("USELESS inject")
+        assert shown("dialog li p") == [planted]
+        box = page.locator("dialog li p").bounding_box()
+        page.mouse.move(box["x"] + 50, box["y"] + 8)
+        page.mouse.down()
+        page.mouse.move(2, 2)
+        page.mouse.up()
+        assert page.locator("dialog").is_visible()
+        page.go_back()
+        page.locator("dialog").wait_for(state="hidden")
+        assert page.url == url
 
         page.set_viewport_size({"width": 320, "height": 600})
         assert page.evaluate("document.documentElement.scrollWidth") == 320

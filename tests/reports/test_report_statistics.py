@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from l2pg import chance
-from l2pg.data.tones import label_set_of
 from l2pg.reports.breakdowns import Breakdown, Outcome, groups_of, mark_differences, split
+from l2pg.reports.impact import impacts
 from l2pg.reports.periods import periods_of
 from l2pg.reports.shares import corrected_shares, counted_shares
-from l2pg.reports.tones import Tones
+from l2pg.reports.wording import span
 
 ERRORS = np.array([[0.8, 0.1, 0.1], [0.2, 0.5, 0.3], [0.05, 0.1, 0.85]])
 
@@ -72,7 +72,7 @@ def compared(rates, seed, copies=1):
     names = list(map(str, range(len(rates))))
     parts = split(np.repeat(names, 100 * copies).tolist(), names, hits.astype(int), ["no", "yes"])
     breakdown, copied = Breakdown("day", parts, "week"), np.arange(len(hits)) % copies > 0
-    mark_differences([breakdown], [Outcome("yes", hits)], np.ones(len(hits), bool), copied)
+    mark_differences([breakdown], [Outcome("yes", hits, np.ones(len(hits), bool))], copied)
     return [part.name for part in parts if part.differences], breakdown.trends
 
 
@@ -87,8 +87,8 @@ def test_a_real_difference_and_a_real_trend_are_found():
     assert trend.share < 0.2 < trend.elsewhere
 
 
-def test_groups_join_spellings_and_gather_the_small_ones():
-    assert groups_of(["Red", "red", "Red", "", "Blue"])[0] == ["Red", "(blank)", "Blue"]
+def test_the_small_groups_are_gathered():
+    assert groups_of(["Red", "Red", "", "Blue"])[0] == ["Red", "(blank)", "Blue"]
     names, values = groups_of([f"shop {i}" for i in range(100)])
     assert (len(names), values[-1]) == (25, "(76 smaller groups)")
 
@@ -111,16 +111,17 @@ def test_every_date_falls_in_a_period(dates):
     assert places == sorted(places)
 
 
-@pytest.mark.parametrize(
-    ("classes", "bad", "good"),
-    [
-        (("negative", "positive"), ("negative",), ("positive",)),
-        (("1", "2", "3", "4", "5"), ("1", "2"), ("4", "5")),
-        (("Complaint", "Praise", "Question"), ("Complaint",), ("Praise",)),
-        (("4", "5"), (), ("4", "5")),
-        (("card", "loan"), (), ()),
-    ],
-)
-def test_tones(classes, bad, good):
-    tones = Tones.of(label_set_of(classes), classes)
-    assert (tones.bad, tones.good) == (bad, good)
+def test_a_theme_is_not_blamed_for_its_company_and_the_interval_holds():
+    random, held = np.random.default_rng(0), []
+    for _ in range(100):
+        costly = random.random(400) < 0.1
+        harmless = random.random(400) < np.where(costly, 0.9, 0.2)
+        ratings = 4.5 - 2 * costly + random.normal(0, 0.8, 400)
+        rows = [np.flatnonzero(costly), np.flatnonzero(harmless)]
+        first, second = impacts(ratings, np.zeros(400, bool), rows, [])
+        held.append([first.low < 2 * costly.mean() < first.high, second.low < 0 < second.high])
+    assert min(np.mean(held, axis=0)) >= 0.88
+
+
+def test_an_interval_that_says_nothing_is_not_printed():
+    assert (span((0.0001, 0.31)), span((0.0001, 0.12))) == (None, "0% to 12%")

@@ -12,6 +12,7 @@ from l2pg.data.cells import encodable, listed
 from l2pg.data.dates import DateOrder
 from l2pg.data.mapping import LabelMapping
 from l2pg.errors import InputError, option
+from l2pg.learning.outcomes import scored_stages
 from l2pg.models.aspects import parse_aspects
 from l2pg.models.cascade import Effort, check_effort
 from l2pg.models.predictor import Predictor, ScoredText, unread_notices
@@ -114,10 +115,7 @@ def _open_model(
 
 
 def _given(predictor: Predictor, scores: Mapping[str, Any]) -> Tested:
-    """Scores that do not name their stages are taken to be of those that read English."""
-    cascade = predictor.cascade
-    stages = [cascade.stages[place].name for place in cascade.route(False, "normal")]
-    return Tested(scores, stages, {})
+    return Tested(scores, scored_stages(predictor, scores), {})
 
 
 def _title(domain: str | None, path: str | None) -> str:

@@ -28,7 +28,7 @@ function describe(list, { items, count, sure }) {
   const some = commas(items.length);
   if (list.everything) return `This page holds ${some} of the reviews, and the search covers only those.`;
   if (items.length === count) return `All ${some}.`;
-  if (sure === null) return `${list.ordered ? "The clearest" : "A random"} ${some} of ${commas(count)}, without copies.`;
+  if (sure === null || sure === count) return `${list.ordered ? "The clearest" : "A random"} ${some} of ${commas(count)}, without copies.`;
   if (!sure) return `The model is sure of none of these ${commas(count)}, so none is shown.`;
   const which = items.length < sure ? `A random ${some} of the ${commas(sure)}` : `The ${some}`;
   return `${which} that the model is sure of, out of ${commas(count)}. Copies are left out.`;
