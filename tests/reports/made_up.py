@@ -12,7 +12,7 @@ COMPLAINTS = {
     "parking": ["The parking is a nightmare.", "Parking is far too expensive."],
 }
 PRAISE = {
-    "pool": ["The pool is wonderful.", "A lovely, clean pool.", "I love the pool."],
+    "pool": ["The pool is wonderful.", "What a lovely pool.", "I love the pool."],
     "parking": ["The parking is excellent.", "Great parking."],
 }
 THEMES = "lockers,showers,parking,pool"

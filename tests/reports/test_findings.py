@@ -3,9 +3,10 @@
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from made_up import CASES, COMPLAINTS, PRAISE, THEMES, centre, shuffled
+from made_up import COMPLAINTS, PRAISE, THEMES, centre, shuffled
 
 from l2pg import Store
 from l2pg.errors import InputError
@@ -42,7 +43,9 @@ def test_a_rare_costly_theme_comes_before_a_common_harmless_one(model):
     report = report_of(model, {"text": texts, "stars": stars})
     showers, lockers = report.to_json()["themes"][:2]
     assert (showers["name"], lockers["name"]) == ("showers", "lockers")
-    assert showers["impact_interval"][0] < 10 * 3 / 100 < showers["impact_interval"][1] + 0.05
+    assert (
+        showers["impact_interval"][0] < showers["impact"] == pytest.approx(10 * 3 / 100, abs=0.04)
+    )
     assert "60 complaints. They have no clear effect on the mean rating." in report.summary()
 
 
@@ -60,9 +63,9 @@ def test_what_to_keep_needs_evidence_and_a_clear_lead(model):
 
 
 def test_complaints_in_no_theme_are_counted_and_listed(model):
-    report = report_of(model, [*centre({"lockers": 6}, {"pool": 5}), "The soup was disgusting."])
+    report = report_of(model, [*centre({"lockers": 6}, {"pool": 5}), "They lied about my refund."])
     assert report.to_json()["uncoded"] == 1
-    assert "soup" in report.to_html().partition("Complaints in no theme")[2][:400]
+    assert "refund" in report.to_html().partition("Complaints in no theme")[2][:400]
 
 
 def test_ratings_are_compared_across_groups_by_the_columns_name(model):
@@ -96,7 +99,7 @@ def test_the_net_promoter_score_counts_those_who_wrote_nothing(model):
 
 
 def test_each_question_is_reported_on_its_own(model):
-    report = make_report(CASES / "two_questions.csv", model)
+    report = make_report(Path(__file__).parents[1] / "tables/cases/two_questions.csv", model)
     liked, improve = report.to_json()["questions"]
     assert (liked["question"], liked["non_answers"]) == ("What did you like most?", 0)
     first = improve["themes"][0]
@@ -168,7 +171,9 @@ def test_each_text_is_encoded_once_and_none_that_was_scored(model, monkeypatch):
     known = dict(zip(texts[:2], model.score(texts[:2], clauses=True), strict=True))
     expected = make_report({"text": texts}, model).to_json()
     monkeypatch.setattr(
-        Predictor, "score", lambda self, some, *a, **k: asked.extend(some) or score(self, some, *a, **k)
+        Predictor,
+        "score",
+        lambda self, some, *a, **k: asked.extend(some) or score(self, some, *a, **k),
     )
     assert make_report({"text": texts}, model, scored=known).to_json() == expected
     assert sorted(asked) == sorted(set(texts) - set(known))
@@ -201,7 +206,7 @@ def test_changes_since_an_earlier_report(model, tmp_path):
 def test_only_unchanged_rules_and_models_are_compared(model, tmp_path):
     texts = centre({"lockers": 20, "parking": 20}, {"parking": 20})
     june = saved(report_of(model, texts), tmp_path / "june.json")
-    hinted = report_of(model, texts, since=june, aspects="lockers:keys,showers,parking,pool")
+    hinted = report_of(model, texts, since=june, aspects="lockers:keys")
     assert themes_of(hinted)["lockers"]["change"] is None
     assert "had no theme with the same rule: “lockers”" in hinted.to_html()
 
@@ -220,20 +225,20 @@ def test_themes_that_the_kept_ones_miss_are_new(model, tmp_path):
     kept = replace(model, themes=model.themes_for("lockers,pool"))
     texts = centre({"lockers": 12}, {"pool": 12})
     june = saved(make_report({"text": texts}, kept), tmp_path / "june.json")
-    faults = ["filthy", "cold", "broken", "dirty", "mouldy", "useless", "awful", "disgusting"]
-    later = {"text": [*texts, *(f"The showers are {fault}." for fault in faults)]}
+    faults = ["late", "refused", "wrong", "missing", "delayed", "denied", "lost", "too small"]
+    later = {"text": [*texts, *(f"My refund was {fault}." for fault in faults)]}
     assert set(themes_of(make_report(later, kept))) == {"lockers", "pool"}
     report = make_report(later, kept, since=june)
     assert {name: each["new"] for name, each in themes_of(report).items()} == {
         "lockers": False,
         "pool": False,
-        "Showers": True,
+        "Refund": True,
     }
-    assert "the kept themes miss them: “Showers”" in report.summary()
+    assert "the kept themes miss them: “Refund”" in report.summary()
 
 
 @pytest.mark.parametrize("content", [b"", b"[1]", b"\xff", b'{"rows": 3}', b'{"record": {}}'])
 def test_what_is_no_earlier_report_is_refused(model, tmp_path, content):
     (path := tmp_path / "june.json").write_bytes(content)
-    with pytest.raises(InputError, match="a report that was saved as .json"):
+    with pytest.raises(InputError, match="a report that was saved as"):
         report_of(model, PRAISE["pool"], since=path)

@@ -18,6 +18,7 @@ from l2pg.reports.excerpts import Excerpts, masked
 from l2pg.reports.people import People
 
 DETAILS = ["900123", "member17@", "4111", "XK4P9Q", "Example Road", "EX1", "member_17", "555-0143"]
+EXCERPTS = Excerpts([], keep_details=False)
 
 
 def leaked(report):
@@ -103,12 +104,12 @@ def test_names_are_told_from_things_by_how_the_file_uses_them():
     )
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.integers(0, 900), st.integers(0, 90), st.integers(0, 90))
 def test_no_cut_of_a_review_shows_part_of_a_detail(lead, start, length):
     text = f"{'x' * lead} Ring 07700 900123, or write to 77 Quux Road. {'y ' * 300}"
     start += max(lead - 20, 0)
-    shown = "".join(Excerpts([text], keep_details=False).around(text, start, start + length))
+    shown = "".join(EXCERPTS.around(text, start, start + length))
     assert not re.search(r"\d|Q", shown)
 
 

@@ -118,7 +118,7 @@ def test_a_theme_is_not_blamed_for_its_company_and_the_interval_holds():
         harmless = random.random(400) < np.where(costly, 0.9, 0.2)
         ratings = 4.5 - 2 * costly + random.normal(0, 0.8, 400)
         rows = [np.flatnonzero(costly), np.flatnonzero(harmless)]
-        first, second = impacts(ratings, np.zeros(400, bool), rows, [])
+        first, second = impacts(ratings, np.zeros(400, bool), rows)
         held.append([first.low < 2 * costly.mean() < first.high, second.low < 0 < second.high])
     assert min(np.mean(held, axis=0)) >= 0.88
 

@@ -149,8 +149,8 @@ def _ranked(
     themes: Sequence[Summary], measure: Measure | None, copies: Array, asks: Asks
 ) -> list[Summary]:
     """By impact. Where none is clear, that order would be chance, so volume decides."""
-    complaints, praise = [t.complaints.rows for t in themes], [t.praise.rows for t in themes]
-    if measure and (found := impacts(measure.values, copies, complaints, praise)):
+    complaints = [theme.complaints.rows for theme in themes]
+    if measure and (found := impacts(measure.values, copies, complaints)):
         themes = [replace(t, impact=each) for t, each in zip(themes, found, strict=True)]
     clear = any(theme.is_faulted and theme.impact and theme.impact.is_clear for theme in themes)
 

@@ -118,7 +118,7 @@ _NO_STREET = _any(
 _HOUSE = r"(?<![\w.$£€])(?:(?i:flat|apt|apartment|unit|suite)\.? ?#?\w{1,4},? )?\d{1,5}[A-Za-z]?"
 _HOUSE += r"(?:[-/]\d{1,4})?,? "
 _CAPITAL = r"[A-ZÀ-Þ][\w'’-]{0,30}"
-_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
+_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _TOWN = (
     r"(?:\.?,? (?:(?i:apt|apartment|unit|suite|flat)\.? ?#?|#)\w{1,5})?"
     rf"(?:\.?(?:,? {_CAPITAL}){{0,4}},? "
@@ -147,7 +147,7 @@ _ADDRESSES = [
     rf"\b(?:{_CAPITAL} ){{1,2}}(?:Cottage|House|Farm|Lodge),(?: {_CAPITAL}){{1,2}} "
     rf"(?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
     rf"(?i:\bp\.? ?o\.? box) \d{{1,6}}{_TOWN}",
-    rf"\b(?:{_POSTCODE})\b|(?<=, )[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?\b",
+    rf"\b(?:{_POSTCODE})\b(?<![GMT]B|HZ)|(?<=, )[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?\b",
     rf"(?i)\b(?:post|postal|zip)\s?code{_LINKING}(?P<it>{_POSTCODE}|\d{{4,6}})\b",
 ]
 
@@ -156,7 +156,7 @@ _PHONES = [
     rf"(?i)\b(?:{_SPELLED}[\s,-]{{1,2}}){{6,15}}{_SPELLED}\b",
     r"(?i)\b(?:call|ring|text|phone|tel|mobile|cell|number)(?:\s(?:me|us))?(?:\s(?:on|at|is))?"
     r"[\s:.]{1,3}(?P<it>\+?\d{3,5}(?:[ .,-]{1,2}\d{2,6}){1,3})\b",
-    r"\b1[ -]8\d\d[ -][A-Z\d-]{7,10}\b",
+    r"\b0\d{2,4},? \d{3,4},? \d{3,4}\b|\b1[ -]8\d\d[ -][A-Z\d-]{7,10}\b",
 ]
 _DIGITS = re.compile(
     r"(?<![\d$£€])[+(]{0,2}\d(?:[\s()./_\u2010-\u2015\uff0d-]{0,3}\d){6,40}"

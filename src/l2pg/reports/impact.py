@@ -44,17 +44,16 @@ class Impact(NamedTuple):
         return self.low > 0
 
 
-def impacts(
-    values: Array, copies: Array, complaints: Sequence[Array], praise: Sequence[Array]
-) -> list[Impact] | None:
-    """For each theme, from the rows that complain of it and those that praise it.
+def impacts(values: Array, copies: Array, complaints: Sequence[Array]) -> list[Impact] | None:
+    """For each theme, from the rows that complain of it.
 
-    The scores are regressed on all of these at once, so a theme is not blamed for the company that
-    it keeps. Errors are MacKinnon and White's (1985) HC3. `copies` count in the mean, but are no
+    The scores are regressed on all themes at once, so none is blamed for the company that it
+    keeps. Errors are MacKinnon and White's (1985) HC3. `copies` count in the mean, but are no
     evidence. There is no answer from too few scores, or from scores that are all the same.
     """
-    marks = np.zeros((len(values), len(complaints) + len(praise) + 1), bool)
-    for column, rows in enumerate([*complaints, *praise, slice(None)]):
+    marks = np.zeros((len(values), len(complaints) + 1), bool)
+    marks[:, -1] = True
+    for column, rows in enumerate(complaints):
         marks[rows, column] = True
     known = ~np.isnan(values)
     x, y = marks[known & ~copies].astype(float), values[known & ~copies]
@@ -73,4 +72,4 @@ def impacts(
     found = np.stack(
         [shares * costs, shares * (costs - margins), shares * (costs + margins), costs]
     )
-    return [Impact(*each) for each in found.T[: len(complaints)].tolist()]
+    return [Impact(*each) for each in found.T[:-1].tolist()]

@@ -157,10 +157,9 @@ def _with_changes(
             asked = f"the question {listed([question])}" if question else "one plain text column"
             notices.append(f"{listed([each.name])} does not have {asked}, so it is not compared.")
     keys = {outcome.key for outcome in analysis.of_themes.values()}
-    for each in comparisons:
-        if keys and keys.isdisjoint(each.changes):
-            notices.append(
-                f"No theme has the rule that it had in {listed([each.name])}, so none is compared. "
-                f"Keep themes with `l2pg themes`, and report with that {option('domain')}."
-            )
+    if unlike := [each.name for each in comparisons if keys and keys.isdisjoint(each.changes)]:
+        notices.append(
+            f"No theme has the rule that it had in {listed(unlike)}, so none is compared. Keep "
+            f"themes with `l2pg themes`, and report with that {option('domain')}."
+        )
     return replace(analysis, since=in_order(comparisons))

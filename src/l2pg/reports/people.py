@@ -35,13 +35,12 @@ class People:
     def __init__(self, texts: Sequence[str]) -> None:
         step = sum(map(len, texts)) // _SAMPLE + 1
         sample = "\n".join(text[:_SAMPLE] for text in texts[::step])
-        uses = Counter(re.findall(r"[^\W\d_]+", sample))
+        uses = self._uses = Counter(re.findall(r"[^\W\d_]+", sample))
         things = Counter(
             match["first"]
             for match in _CAPITALISED.finditer(sample)
             if _BEFORE_A_THING.search(_before(match))
         )
-        self._is_word = lambda word: uses[word.lower()] > uses[word]
         self._names = {
             name
             for name in _FIRST_NAMES
@@ -61,6 +60,9 @@ class People:
             opens = before.rstrip()[-1:] in ("", ".", "!", "?")
             if last or not opens or _AS_SUBJECT.match(text, match.end()):
                 yield Detail(match.start(), match.end() + len(last), NAME)
+
+    def _is_word(self, word: str) -> bool:
+        return self._uses[word.lower()] > self._uses[word]
 
 
 def _before(match: re.Match[str]) -> str:

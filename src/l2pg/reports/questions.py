@@ -10,12 +10,13 @@ Asks = Literal["faults", "praise"] | None
 
 _FAULTS = re.compile(
     r"\b(?:improv\w*|better|differently|change[ds]?|suggest\w*|dislik\w*|least|worst|wrong|missing"
-    r"|disappoint\w*|frustrat\w*|dissatisf\w*|cons|n[o'’]t (?:you )?(?:like|enjoy|go well))\b"
+    r"|disappoint\w*|frustrat\w*|dissatisf\w*|cons)\b"
+    r"|n[o'’]t (?:you )?(?:like|enjoy|go well)\b"
 )
 _PRAISE = re.compile(
     r"\b(?:(?:like|love|enjoy|value)d? (?:the )?(?:most|best)|best (?:part|thing)|favou?rite|pros"
     r"|(?:did|do) you (?:like|love|enjoy)(?!.* (?:least|to)\b)|(?:was|is|were) good"
-    r"|(?<!t )(?:go|went|do|did|done|doing) well|satisfied(?= and| or))\b"
+    r"|(?<!n[o'’]t )(?:go|went|do|did|done|doing) well|satisfied(?= and| or))\b"
 )
 _HEADING = re.compile(r"(?:\w+ ){0,2}(?:improvements?|suggestions?|dislikes|cons|pros)")
 _WISH = re.compile(

@@ -29,10 +29,10 @@ class _Item(NamedTuple):
 
 
 class _Tab(NamedTuple):
-    """`items` are the first of `count`. Of a theme's, only so many are `sure`."""
+    """`items` are the first of a `total`. Of a theme's, only so many are `sure`."""
 
     name: str
-    count: int
+    total: int
     items: list[_Item]
     sure: int | None = None
 
@@ -92,7 +92,7 @@ class Samples:
         return text, most
 
     def _add(self, title: str, tabs: Sequence[_Tab], ordered: bool = False) -> int:
-        self._lists.append(_List(title, [tab for tab in tabs if tab.count], ordered))
+        self._lists.append(_List(title, [tab for tab in tabs if tab.total], ordered))
         return len(self._lists) - 1
 
     def _side(self, analysis: Analysis, theme: Summary, name: str, side: Side) -> _Tab:

@@ -120,7 +120,9 @@ def cost(analysis: Analysis, theme: Summary) -> str | None:
     if not theme.impact.is_clear:
         return f"They have no clear effect on {analysis.measure.name}."
     by = rise(analysis.measure, theme.impact)
-    each = f"Each takes about {theme.impact.each:.1f} off its rating. " * (not analysis.measure.points)
+    each = f"Each takes about {theme.impact.each:.1f} off its rating. " * (
+        not analysis.measure.points
+    )
     return f"{each}Without them, {analysis.measure.name} would rise by about {by}."
 
 
@@ -150,7 +152,7 @@ def ranking(analysis: Analysis) -> str:
         return f"No theme has a clear effect on {measure.name}, so they are ranked by complaints."
     line = (
         f"Themes are ranked by impact: how far {measure.name} would rise if nobody complained of "
-        "them, allowing for what else each review says. Each figure has its 95% interval."
+        "them, allowing for the other themes. Each figure has its 95% interval."
     )
     if not measure.by_model:
         return f"{line} {capital(measure.name)} is now {measure.mean:.{2 * (not measure.points)}f}."

@@ -59,7 +59,7 @@ class _Table:
 
     def __init__(self, book: Book, name: str, columns: Columns, rows: Rows = ()) -> None:
         headings, self._layouts = zip(*columns, strict=True)
-        self.sheet = Sheet(book, list(map(_cut, headings)), self._layouts, name)
+        self.sheet = Sheet(book, list(map(_cut, headings)), self._layouts, name, wrap_header=True)
         self._book, self._rows = book, list[Sequence[object]]()
         self._fit(0, headings, self._layouts)
         self.sheet.native.set_landscape()
@@ -270,7 +270,7 @@ class _Sheets:
         for row in positions:
             label = analysis.label(row)
             text = [self.excerpts.whole(reviews.texts[row], _CELL)] if self.excerpts else []
-            cells = [
+            cells: list[object] = [
                 reviews.row_numbers[row],
                 *text,
                 label,

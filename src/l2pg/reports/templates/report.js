@@ -21,17 +21,17 @@ function element(tag, ...children) {
 function everything() {
   const keyOf = (item) => reviews[item][0].split(" · ")[0] + textOf(item).slice(0, 40);
   const items = [...new Map(reviews.map((_, item) => [keyOf(item), item])).values()];
-  return { title: "Search the reviews", tabs: [{ items, count: items.length }], everything: true };
+  return { title: "Search the reviews", tabs: [{ items, total: items.length }], everything: true };
 }
 
-function describe(list, { items, count, sure }) {
+function describe(list, { items, total, sure }) {
   const some = commas(items.length);
   if (list.everything) return `This page holds ${some} of the reviews, and the search covers only those.`;
-  if (items.length === count) return `All ${some}.`;
-  if (sure === null || sure === count) return `${list.ordered ? "The clearest" : "A random"} ${some} of ${commas(count)}, without copies.`;
-  if (!sure) return `The model is sure of none of these ${commas(count)}, so none is shown.`;
+  if (items.length === total) return `All ${some}.`;
+  if (sure === null || sure === total) return `${list.ordered ? "The clearest" : "A random"} ${some} of ${commas(total)}, without copies.`;
+  if (!sure) return `The model is sure of none of these ${commas(total)}, so none is shown.`;
   const which = items.length < sure ? `A random ${some} of the ${commas(sure)}` : `The ${some}`;
-  return `${which} that the model is sure of, out of ${commas(count)}. Copies are left out.`;
+  return `${which} that the model is sure of, out of ${commas(total)}. Copies are left out.`;
 }
 
 function showTab(list, tab) {
@@ -60,7 +60,7 @@ function show(list, wanted) {
   search.value = "";
   tabs.replaceChildren(
     ...(list.tabs.length > 1 || wanted ? list.tabs : []).map((tab) => {
-      const button = element("button", `${tab.name} (${commas(tab.count)})`);
+      const button = element("button", `${tab.name} (${commas(tab.total)})`);
       button.onclick = () => showTab(list, tab);
       return button;
     }),
