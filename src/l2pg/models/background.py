@@ -1,4 +1,4 @@
-"""Model-written sentences that show where ordinary remarks lie in any topic space."""
+"""Model-written words and sentences that show where ordinary remarks lie in any topic space."""
 
 from functools import lru_cache
 
@@ -41,6 +41,8 @@ ASIDES = (
     "I wish I had known",
     "thank you",
     "can you help me",
+    "nothing",
+    "everything",
 )
 
 #: A complaint, and praise of the same thing.
@@ -66,6 +68,23 @@ CONTRASTS = (
     ("I had trouble with the form", "the form was simple"),
     ("the doctor made a mistake", "the doctor did a fine job"),
 )
+
+#: A few names are so broad that no encoder puts their kinds near them: a waiter is nearer to food
+#: than to service.
+_BROAD = {
+    "service|staff|customer service": "staff|waiter|employee|receptionist|support|rude|helpful",
+    "food": "meal|dish|menu|meat|vegetables|dessert|tasty",
+    "drink|drinks": "wine|beer|coffee|cocktail",
+    "price|prices|value|cost": "expensive|cheap|worth the money|fee",
+    "ambience|ambiance|atmosphere": "atmosphere|decor|lighting|cosy|noisy",
+    "delivery|shipping": "shipping|parcel|courier|arrived",
+    "durability|reliability": "broke|failed|wore out|lasted",
+}
+_USUAL = {name: tuple(hints.split("|")) for key, hints in _BROAD.items() for name in key.split("|")}
+
+
+def usual_hints(name: str) -> tuple[str, ...]:
+    return _USUAL.get(name.lower(), ())
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
-import snowballstemmer
 
 from l2pg.arrays import Array
 
@@ -24,6 +23,8 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Of a word in lower case. A stemmer has state, so threads cannot share one."""
+    import snowballstemmer  # It loads every language, which most commands need not wait for.
+
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
 

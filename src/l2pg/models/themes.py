@@ -10,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from l2pg.arrays import Array, Tensors
+from l2pg.data.answers import is_non_answer
 from l2pg.data.cells import fold, listed
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
@@ -28,6 +29,7 @@ CENTRE, RULES, LOANS = "centre", "rules", "loans"
 START, OWN = "start", "own"
 
 _GRID = 4096  # Sums of products of multiples of its inverse are exact, in any order.
+_SILENT = -5.0
 _CHUNK = 4096  # Clauses.
 
 
@@ -118,8 +120,11 @@ class Themes:
         for start in range(0, len(table), _CHUNK):
             part = table.take(rows := slice(start, start + _CHUNK))
             meant = np.rint(self.points(part) * _GRID).astype(float) @ slopes / _GRID**2
-            said = cue_scores(cues, part.clauses()) if any(cues) else 0
-            strengths[rows] = meant + said * weights[:, -2] + weights[:, -1]
+            clauses = part.clauses()
+            logits = meant + cue_scores(cues, clauses) * weights[:, -2] + weights[:, -1]
+            silent = list(map(is_non_answer, clauses))  # Such as the "Nothing." before an answer.
+            logits[silent] = np.minimum(logits[silent], _SILENT)
+            strengths[rows] = logits
         return strengths
 
     def fingerprint(self, name: str) -> str:

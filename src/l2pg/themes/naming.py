@@ -13,7 +13,7 @@ from l2pg.themes.phrases import Phrase
 KEPT_USES = 5  # The fewest distinct reviews that use a found name, if a store is to hold it.
 # Shares of the clauses that hold the first phrase:
 _FULLER = 0.35  # that a longer one must hold to replace it,
-_ADDS = 0.45  # and that a second must add.
+_ADDS = 0.35  # and that a second must add.
 _INITIALS = re.compile(r"\b(?:[b-df-hj-np-tv-xz]{2,4}|usb)\b")  # Some files have no capitals.
 
 
@@ -79,6 +79,8 @@ def _best_phrases(
     if not (candidates := [each for each in phrases if np.count_nonzero(inside[each.rows]) > 1]):
         return []
     first, rest = best(candidates, inside), inside.copy()
+    if " " in first.name:
+        return [first]
     starts = {word[:4] for word in _stems(first.name)}
     others = []
     for each in candidates:

@@ -5,7 +5,7 @@ There is no tagger: a noun is a word that often stands where nouns do, as in "th
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
         if len(rows) >= least
     }
     keys = sorted((key for key in counts if counts[key] >= least), key=lambda k: (-counts[k], k))
-    forms = {key: _usual([use.form for use in uses[key].values()]) for key in keys[:_MAX_PHRASES]}
+    forms = {key: _usual(uses[key].values()) for key in keys[:_MAX_PHRASES]}
 
     vocabulary = {word for form in forms.values() for word in form.lower().split()}
     topics = _Topics(table, centre, [*map(str.lower, forms.values()), *vocabulary, *brands, *goods])
@@ -195,11 +195,13 @@ def _is_noun(pair: str, foreign: frozenset[str]) -> bool:
     return len(pair) > 1 and pair not in foreign and min(pair) >= "\u30a0"
 
 
-def _usual(forms: Sequence[str]) -> str:
-    """The commonest form, counting a plural double: a heading says "Fees"."""
-    counts = Counter(form.lower() for form in forms)
-    best = max(sorted(counts), key=lambda form: counts[form] * (1 + form.endswith("s")))
-    written = Counter(form for form in forms if form.lower() == best)
+def _usual(uses: Collection[_Use]) -> str:
+    """The commonest form, with more weight for nouns and plurals: a heading says "Delays"."""
+    counts = Counter[str]()
+    for form, as_noun in uses:
+        counts[form.lower()] += (1 + 4 * as_noun) * (1 + form.endswith("s"))
+    best = max(sorted(counts), key=counts.__getitem__)
+    written = Counter(form for form, _ in uses if form.lower() == best)
     usual = max(sorted(written, reverse=True), key=written.__getitem__)
     return " ".join(word.lower() if word.istitle() else word for word in usual.split())
 

@@ -42,12 +42,13 @@ FUNCTION_WORDS = frozenset().union(
 #: These could stand in any review, and mean something only in a phrase, such as "battery life".
 VAGUE = words_of(
     """
-    ability able amount area bought brand buy came chance choice come company complaint day deal
-    difference end example expect experience fact feel felt find found hope hour idea issue item job
-    keep know lack level life line look matter mind minute moment month night number opinion option
-    part people person place point problem product purchase purpose quality rating reason result
-    review seem sense set side star start stuff take tell thing think thought time today told top
-    trouble type unit use version way week work world year
+    ability able amount area bought brand buy came chance choice client come company complaint
+    customer day deal difference end example expect experience fact feel felt find found guest hope
+    hour idea improve issue item job keep know lack level life line look matter mind minute moment
+    month night number opinion option part patient people person place point problem product
+    purchase purpose quality rating reason result review seem sense set side star start stay stuff
+    take tell thing think thought time today told top trip trouble type unit use user version visit
+    way week work world year
     """
 )
 
