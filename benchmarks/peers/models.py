@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +86,11 @@ class FastText:
     longest_subword: int = 5
 
     def learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
+        """In a fresh process, since in a used one it can stop on a NaN."""
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(self._learn, texts, labels, folder).result()
+
+    def _learn(self, texts: list[str], labels: list[str], folder: Path) -> None:
         import fasttext
 
         lines = (f"__label__{y} {self._words(x)}\n" for x, y in zip(texts, labels, strict=True))

@@ -34,7 +34,7 @@ from l2pg.arrays import Array
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SETS = ("fabsa", "nhs", "hotels", "courses", "food")
-SETFIT_SETS = ("fabsa", "nhs", "hotels")
+SETFIT_SETS = ("fabsa", "nhs")  # The shortest texts, which cost it least.
 STEPS, TRAINING_TOKENS, DEVELOPMENT_ROWS, TOPICS = 120, 64, 600, 16
 RATES = (0, 2e-5, 1e-4)  # A frozen body, SetFit's default, and one that suits few steps.
 THRESHOLDS = np.arange(0.02, 0.9, 0.02)

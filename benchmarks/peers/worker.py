@@ -9,7 +9,6 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from benchmarks.harness import ROOT, Install
 from benchmarks.peers.models import KINDS, Predict
 
 
@@ -34,10 +33,10 @@ class Worker(NamedTuple):
 
 
 @contextmanager
-def started(install: Install) -> Iterator[Worker]:
-    command, pipe = [install.python, "-m", "benchmarks.peers.worker"], subprocess.PIPE
+def started(python: str, environment: Mapping[str, str]) -> Iterator[Worker]:
+    command, pipe = [python, "-m", "benchmarks.peers.worker"], subprocess.PIPE
     with subprocess.Popen(
-        command, cwd=ROOT, env=install.environment, stdin=pipe, stdout=pipe, text=True
+        command, cwd=Path(__file__).parents[2], env=environment, stdin=pipe, stdout=pipe, text=True
     ) as process:
         assert process.stdin and process.stdout
         yield Worker(process.stdin, process.stdout)

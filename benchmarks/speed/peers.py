@@ -14,7 +14,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from statistics import harmonic_mean, mean
@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.data import classes, test_texts
-from benchmarks.harness import ROOT, Install, Run, arguments
+from benchmarks.harness import ROOT, Run, arguments
 from benchmarks.peers.models import L2PG, FastText, Int8, Model2Vec, SetFit, Tfidf
 from benchmarks.peers.sentiment import INT8, exported
 from benchmarks.peers.worker import Model, Worker, started
@@ -82,7 +82,7 @@ def speed(worker: Worker, model: Model, texts: list[str], every: list[str]) -> f
 def plan(worker: Worker, model: Model, kind: str, texts: list[str], seconds: float) -> Any:
     """The model at its fastest, and how many texts it reads in so many seconds."""
     count = 8
-    while count < len(texts) and worker.seconds(model, even_sample(texts, count)) < seconds / 8:
+    while count < len(texts) and worker.seconds(model, even_sample(texts, count)) < seconds / 4:
         count *= 3
     sample, ways = even_sample(texts, count), [model]
     if model.kind == "Int8":
@@ -115,7 +115,7 @@ def race(
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--peers", default=os.environ.get("L2PG_PEERS"), metavar="PYTHON")
-    parser.add_argument("--seconds", type=float, default=1.5, help="For each in each round.")
+    parser.add_argument("--seconds", type=float, default=3, help="For each in each round.")
     parser.add_argument("--prepare", action="store_true", help="Only make the peers' models.")
     run = Run(parser)
     if run.given.prepare:
@@ -129,9 +129,8 @@ def main() -> None:
     @cache
     def worker(name: str) -> Worker:
         """A process for each library, so that no two share a pool of threads."""
-        this = Install.this()
-        install = this if name == OURS else replace(this, python=run.given.peers)
-        return stack.enter_context(started(install))
+        python = sys.executable if name == OURS else run.given.peers
+        return stack.enter_context(started(python, os.environ))
 
     def measure(kind: str) -> dict[str, Any]:
         folder = Path(stack.enter_context(TemporaryDirectory()))

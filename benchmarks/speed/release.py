@@ -120,7 +120,8 @@ def main() -> None:
         install, store = installs[name], Path(stack.enter_context(TemporaryDirectory()), "store")
         learn(install, first, store)
         port, _ = stack.enter_context(install.server(store))
-        made = Side(install, store, stack.enter_context(started(install)), port)
+        worker = stack.enter_context(started(install.python, install.environment))
+        made = Side(install, store, worker, port)
         made.library([LINE])
         made.http([LINE])
         return made
