@@ -53,7 +53,9 @@ def airline(count, seed=0, subjects=tuple(AIRLINE)):
         own = sorted(set(draw.choices(subjects, weights, k=draw.choice([1, 1, 2]))))
         remarks = [draw.choice(AIRLINE[subject]) for subject in own]
         parts = [f"{each[0].upper()}{each[1:]}." for each in remarks]
-        text = " ".join([draw.choice(["@ZephyrAir", "ORG600", ""]), *parts, draw.choice(_SMALL_TALK)])
+        text = " ".join(
+            [draw.choice(["@ZephyrAir", "ORG600", ""]), *parts, draw.choice(_SMALL_TALK)]
+        )
         texts.append(text.format(**{k: draw.choice(v) for k, v in FILLERS.items()}).strip())
         codes.append(own)
     return texts, codes

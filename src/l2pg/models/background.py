@@ -29,6 +29,7 @@ ASIDES = (
     "we will be back",
     "it is what I expected",
     "no problems or complaints",
+    "I cannot fault it",
     "there is only one problem",
     "I give it five stars",
     "I read the other reviews",

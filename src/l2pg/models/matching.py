@@ -19,8 +19,8 @@ from l2pg.parallel import single_threaded_blas
 SCALE = 9.0  # Logits for each unit of cosine.
 _WORDS = 2.0  # The weight of a name's single words, beside one for the whole name.
 _RIDGE = 0.3  # The less, the more a rule discounts what its name shares with the others.
-_GENERAL_RIDGE = 0.5  # The same for what it shares with these, which any review is about:
-_ANYTHING = ("product", "device", "place", "experience", "company")
+_GENERAL_RIDGE = 0.5  # The same for what it shares with these, which any review may say:
+_ANYTHING = ("product", "device", "place", "experience", "company", "terrible", "excellent")
 # In cosines:
 _LEAST = 0.365  # what a match needs,
 _LONE = 0.15  # and this much more over the number of themes, since few keep each other in check,
@@ -65,7 +65,10 @@ def _weights(frame: Sequence[Aspect], space: EncoderSpec, centre: Array) -> Arra
     sharers = _sharers(frame)
     pieces = sorted(
         {*_ANYTHING}.union(
-            *({each.name, *each.hints, *usual_hints(each.name), *_words(each.name)} for each in frame)
+            *(
+                {each.name, *each.hints, *usual_hints(each.name), *_words(each.name)}
+                for each in frame
+            )
         )
     )
     points = dict(zip(pieces, unit(embed(pieces, space) - centre), strict=True))

@@ -13,7 +13,7 @@ from l2pg.models.matching import named_themes
 from l2pg.models.predictions import Mention
 from l2pg.models.themes import Themes
 
-_NEUTRAL_VOTE = 0.5  # A clause on its own seems more neutral than it is.
+_NEUTRAL_VOTE = 0.25  # A clause on its own seems more neutral than it is.
 
 
 class Opinion(NamedTuple):

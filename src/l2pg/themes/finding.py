@@ -23,7 +23,7 @@ from l2pg.models.themes import CENTRE, Rule, Themes
 from l2pg.models.topics import unit
 from l2pg.parallel import single_threaded_blas
 from l2pg.themes.naming import KEPT_USES, Name, name_groups
-from l2pg.themes.phrases import LEAST_REVIEWS, Lexicon, read_lexicon
+from l2pg.themes.phrases import LEAST_REVIEWS, Lexicon, Phrase, read_lexicon
 
 MAX_THEMES = 60
 _PROPOSALS = 5  # The most new themes, by default, beside kept ones.
@@ -37,7 +37,8 @@ _ANCHOR = 0.25  # The weight of a theme's phrase, beside one for its clauses.
 _RIDGE = 5.0  # The less, the more a rule discounts what it shares with the others.
 _NEAR, _SURE = 0.27, 0.35  # Between these lies the likeness from which a clause has a theme.
 _SLACK = 0.05  # A clause may have a second theme, though it is this much less like it.
-_ALIKE = 0.6  # The cosine at which two phrases stand for the same theme.
+_ALIKE = 0.55  # The cosine at which two phrases stand for the same theme.
+_MEANT = 0.83  # The cosine between a phrase and its seed, if its clauses are about it.
 _REPEATS = 0.5  # The share of a theme's clauses that another may have too.
 _NEWS = 0.02  # The share of the reviews that a proposed theme must add.
 
@@ -80,7 +81,7 @@ def find(
         bounds = np.array([_bound(*each) for each in zip(fits.T, nearest.T, strict=True)])
         chosen = _distinct(fits > bounds, known, table, least)
         taken = [name for rule in themes.rules for name in (rule.name, rule.theme)]
-        likeness = slopes[chosen] @ view.meanings(lexicon).T
+        likeness = slopes[chosen] @ view.meanings(lexicon.phrases).T
         names = name_groups((fits > bounds)[:, chosen], weights, lexicon.phrases, likeness, taken)
     named = [(place, name) for place, name in zip(chosen, names, strict=True) if name][:count]
     found = {place: name.text for place, name in named if name.uses >= uses}
@@ -164,14 +165,19 @@ class _View:
         weights: Array = (1 + _COMPLAINTS * complains / (complains.mean() + 0.1)) / np.sqrt(sizes)
         return weights.astype(np.float32)
 
-    def meanings(self, lexicon: Lexicon) -> Array:
-        topics = np.array([phrase.topic for phrase in lexicon.phrases], np.float32)
+    def meanings(self, phrases: Sequence[Phrase]) -> Array:
+        topics = np.array([phrase.topic for phrase in phrases], np.float32)
         return unit(self.place(topics.reshape(-1, len(self.origin))))
 
+    def seeds(self, points: Array, phrases: Sequence[Phrase]) -> Array:
+        """Halfway between each phrase and the clauses that hold it."""
+        sums = np.array([points[phrase.rows].sum(axis=0) for phrase in phrases], np.float32)
+        return unit(unit(sums.reshape(-1, len(self.origin))) + self.meanings(phrases))
+
     def floor(self, points: Array, lexicon: Lexicon) -> Array:
-        """How like a theme each clause must be, to be more than small talk."""
+        """How like a theme each clause must be, to be more than small talk or a bare verdict."""
         asides = unit(background(self.themes.space)[0] - self.themes.weights[CENTRE])
-        asides = unit(self.place(np.vstack([asides, lexicon.goods])))
+        asides = np.vstack([unit(self.place(asides)), self.seeds(points, lexicon.goods)])
         floor: Array = np.maximum((points @ asides.T).max(axis=1), _NEAR)
         return floor
 
@@ -180,11 +186,10 @@ class _View:
         if not lexicon.phrases:
             return points[:0]
         floor = self.floor(points, lexicon)
-        sums = np.array([points[phrase.rows].sum(axis=0) for phrase in lexicon.phrases])
-        seeds = unit(unit(sums) + self.meanings(lexicon))
+        seeds, meanings = self.seeds(points, lexicon.phrases), self.meanings(lexicon.phrases)
 
         likeness, covered, chosen = seeds @ points.T, floor, list[int]()
-        gains = np.full(len(seeds), np.inf)
+        gains = np.where((seeds * meanings).sum(axis=1) > _MEANT, np.inf, 0)
         while len(chosen) < count and gains[best := int(gains.argmax())] > 0:
             # Gains only fall, so one that is still the largest when brought up to date wins.
             gains[best] = np.maximum(likeness[best] - covered, 0) @ weights
@@ -251,7 +256,7 @@ def _groups(
     def members(clauses: ClauseTable) -> Array:
         return _nearest(view.points(clauses) @ middles.T, least)
 
-    likeness = middles @ view.meanings(lexicon).T
+    likeness = middles @ view.meanings(lexicon.phrases).T
     names = name_groups(members(some), weights, lexicon.phrases, likeness, taken)
     return [(name, own) for name, own in zip(names, members(table).T, strict=True) if name]
 

@@ -13,7 +13,7 @@ from l2pg.themes.phrases import Phrase
 KEPT_USES = 5  # The fewest distinct reviews that use a found name, if a store is to hold it.
 # Shares of the clauses that hold the first phrase:
 _FULLER = 0.35  # that a longer one must hold to replace it,
-_ADDS = 0.35  # and that a second must add.
+_ADDS = 0.25  # and that a second must add.
 _INITIALS = re.compile(r"\b(?:[b-df-hj-np-tv-xz]{2,4}|usb)\b")  # Some files have no capitals.
 
 
@@ -74,7 +74,8 @@ def _best_phrases(
             if _stems(each.name) > _stems(found.name) and each.reviews >= KEPT_USES
         )
         fuller = max(longer, key=lambda each: held(each, among), default=found)
-        return fuller if held(fuller, among) >= _FULLER * held(found, among) else found
+        needed = _FULLER / (1 if found.noun > 0.1 else 2)  # "Easy" says little by itself.
+        return fuller if held(fuller, among) >= needed * held(found, among) else found
 
     if not (candidates := [each for each in phrases if np.count_nonzero(inside[each.rows]) > 1]):
         return []

@@ -6,7 +6,7 @@ There is no tagger: a noun is a word that often stands where nouns do, as in "th
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ _MAX_PHRASES = 600
 _LANGUAGE_SHARE = 0.02  # Of all words, that a language's stop words must explain.
 _SAME_MEANING = 0.78  # The cosine between a word and its translation, or a near synonym.
 _A_NAME = 0.5  # The cosine between a name and the common direction of its kind.
+_THE_WHOLE = 0.42  # The cosine between what a file reviews and its mean.
 _TOKEN = re.compile(rf"\S+@\S+|(?:https?:|www\.)\S+|[@#]\w+|(?:{WORD.pattern})(?:-\w+)*|\S")
 _KINDS = (english.PEOPLE, english.PLACES, english.KINDS_OF_PEOPLE, english.KINDS_OF_PLACES)
 _VAGUE = frozenset(map(stem, english.VAGUE))
@@ -44,11 +45,14 @@ class Phrase(NamedTuple):
 
 
 class Lexicon(NamedTuple):
-    """A file's phrases, commonest first, and the vectors of what it reviews: brands and goods."""
+    """A file's phrases, commonest first, and what it reviews.
+
+    That is the vectors of its `brands`, and its `goods`, such as the "kettle" of "this kettle".
+    """
 
     phrases: list[Phrase]
     brands: Array
-    goods: Array
+    goods: list[Phrase]
 
 
 class _Use(NamedTuple):
@@ -62,6 +66,8 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
     foreign = frozenset() if table.space.english_only else _stop_words(clauses)
     reviews = len(np.unique(table.owners))
     names, brands, goods = _names(table, tokens, english.FUNCTION_WORDS | foreign, reviews)
+    goods += _wholes(table, tokens, centre)
+    names |= {form for word in goods for form in (word, f"{word}s")}
 
     uses = defaultdict[str, dict[int, _Use]](dict)
     for row, words in enumerate(tokens):
@@ -90,7 +96,13 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
         for key, form in forms.items()
         if barred.isdisjoint(form.lower().split())
     ]
-    return Lexicon(phrases, topics.of(brands), topics.of(goods))
+    held = [set(map(str.lower, words)) for words in tokens] if goods else []
+    holders = {word: np.flatnonzero([word in each for each in held]) for word in goods}
+    return Lexicon(
+        phrases,
+        topics.of(brands),
+        [Phrase(word, rows, len(rows), 1, topics.of([word])[0]) for word, rows in holders.items()],
+    )
 
 
 class _Topics:
@@ -153,11 +165,24 @@ def _names(
     return barred, common(proper), common(goods - proper)
 
 
+def _wholes(table: ClauseTable, tokens: Sequence[Sequence[str]], centre: Array) -> list[str]:
+    """Those that the file uses often, and that lie nearest to the middle of all that it says."""
+    counts = Counter(word.lower() for words in tokens for word in words)
+    least = max(3, 0.02 * len(np.unique(table.owners)))
+    often = sorted(word for word, count in counts.items() if count >= least)
+    wholes = [word for word in often if word in english.VISITS]
+    if words := [word for word in often if word.removesuffix("s") in english.WHOLES]:
+        middle = unit(table.topics.mean(axis=0) - centre)
+        likeness = unit(embed(words, table.space) - centre) @ middle
+        wholes += compress(words, likeness > max(_THE_WHOLE, 0.8 * likeness.max()))
+    return wholes
+
+
 def _uses(
     words: Sequence[str], names: set[str], foreign: frozenset[str]
 ) -> Iterator[tuple[str, _Use]]:
-    """Each run of up to three words that could name a subject, under its stems."""
-    lower = [*map(str.lower, words), "", ""]
+    """Each run of a few words that could name a subject, under its stems."""
+    lower = [*map(str.lower, words), "", "", ""]
 
     def content(word: str) -> bool:
         if len(word) < 2 or word in english.FUNCTION_WORDS or word in foreign:
@@ -174,7 +199,8 @@ def _uses(
             continue
         second, third = lower[first + 1 : first + 3]
         sizes = [1] + [2] * (fit[first + 1] or second in english.PARTICLES)
-        sizes += [3] * (second in english.LINKS and (fit[first + 2] or third == "use"))
+        if second in english.LINKS and (fit[first + 2] or third == "use"):
+            sizes.append(3 + (lower[first + 3] in english.PARTICLES))  # "Easy to set up".
         for size in sizes:
             stems = [stem(each.replace("-", "")) for each in lower[first : first + size]]
             if all(each in _VAGUE or not ok for each, ok in zip(stems, fit[first:], strict=False)):

@@ -43,14 +43,23 @@ FUNCTION_WORDS = frozenset().union(
 VAGUE = words_of(
     """
     ability able amount area bought brand buy came chance choice client come company complaint
-    customer day deal difference end example expect experience fact feel felt find found guest hope
-    hour idea improve issue item job keep know lack level life line look matter mind minute moment
-    month night number opinion option part patient people person place point problem product
-    purchase purpose quality rating reason result review seem sense set side star start stay stuff
-    take tell thing think thought time today told top trip trouble type unit use user version visit
-    way week work world year
+    customer day deal difference end example expect experience fact feel felt find found guest home
+    hope hour house idea improve issue item job keep know lack level life line look matter mind
+    minute moment month night number opinion option part patient people person place point problem
+    product purchase purpose quality rating reason result review seem sense set side star start stay
+    stuff take tell thing think thought time today told top trip trouble type unit use user version
+    visit way week work world year
     """
 )
+
+#: What is reviewed as a whole. One of these is no subject in a file that is all about it.
+WHOLES = words_of(
+    """
+    airline bank banking book car clinic course film flight flying game holiday hospital hotel movie
+    restaurant school shop store toy
+    """
+)
+VISITS = words_of("stay stayed staying visit trip")  # These never are.
 
 #: A word that means much the same as one of these is no subject, however it is written.
 NO_SUBJECTS = words_of(
