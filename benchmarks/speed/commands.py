@@ -12,7 +12,6 @@ import csv
 import re
 import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +52,7 @@ WITHOUT_ROWS = {
     "domains": "domains --store STORE",
     "export": f"export {DOMAIN} OUT --store STORE",
     "refresh": "refresh first --yes --store STORE",
-    "undo": "undo first --store STORE",
+    "undo": "undo first --yes --store STORE",
     "rename": "rename first earlier --store STORE",
     "forget": "forget earlier --yes --store STORE",
     "init": "init --store OUT.store",
@@ -108,16 +107,18 @@ def on_rows(command: str, store: Path, rows: list[Row]) -> dict[str, Any]:
         return cost(command, folder)
 
 
-def until_listening(command: str, store: Path, rows: list[Row]) -> dict[str, float]:
+def until_listening(command: str, store: Path, rows: list[Row]) -> dict[str, Any]:
     with bench(store, rows) as folder:
         began, pipe = time.perf_counter(), subprocess.PIPE
         arguments = [*L2PG, *words(command, folder)]
         with subprocess.Popen(arguments, stdout=pipe, stderr=subprocess.STDOUT, text=True) as child:
             assert child.stdout
-            listening = any("http://" in line for line in child.stdout)
-            elapsed = time.perf_counter() - began
-            child.terminate()
-    return {"seconds": elapsed} if listening else sys.exit(f"This did not start: {command}")
+            line = ""
+            for line in child.stdout:
+                if "http://" in line:
+                    child.terminate()
+                    return {"seconds": time.perf_counter() - began}
+    return {"failed": line.strip()}
 
 
 def library(store: Path, rows: list[Row]) -> dict[str, float]:
