@@ -22,6 +22,9 @@ from typing import Any
 
 import httpx
 import numpy as np
+from l2pg.labelling.coach import Coach, Label
+from l2pg.labelling.curve import Progress, milestones
+from l2pg.labelling.student import Features, Student
 
 from benchmarks.data import classes, test_texts, write_csv
 from benchmarks.harness import L2PG, print_result
@@ -31,9 +34,6 @@ from l2pg.bench.data import Rows, load_folder
 from l2pg.bench.features import encode
 from l2pg.data.labels import NEGATIVE, LabelSet
 from l2pg.encoders import PRESETS
-from l2pg.labelling.coach import Coach, Label
-from l2pg.labelling.curve import Progress, milestones
-from l2pg.labelling.student import Features, Student
 from l2pg.learning.merge import Merge
 from l2pg.learning.task import Task
 from l2pg.models.cascade import Cascade

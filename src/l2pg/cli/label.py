@@ -1,4 +1,4 @@
-"""`l2pg label`: label reviews in the browser."""
+"""`l2pg label`: the workbench, for a file's themes, labels and report."""
 
 import sys
 from contextlib import suppress
@@ -17,7 +17,6 @@ from l2pg.cli.common import (
     open_store,
 )
 from l2pg.cli.table_options import FileArgument, LabelOption, SheetOption, TextOption, read_options
-from l2pg.errors import require_extra
 
 
 def label(
@@ -31,6 +30,10 @@ def label(
             "--output", "-o", metavar="LABELS", help="The file of labels. Default: NAME-labels.csv."
         ),
     ] = None,
+    answers: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The answers about themes. Default: NAME-themes.csv."),
+    ] = None,
     own_labels: Annotated[
         bool, typer.Option("--own-labels", help="Use your own classes, and name them as you go.")
     ] = False,
@@ -39,6 +42,11 @@ def label(
         typer.Option(metavar="LIST", help="Own classes to begin with, as in 'bug,idea,praise'."),
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
+    since: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="JSON", help="An earlier report to compare with. May be repeated."),
+    ] = None,
+    logo: Annotated[Path | None, typer.Option(metavar="IMAGE", help="For the report.")] = None,
     text: TextOption = None,
     label: LabelOption = None,
     sheet: SheetOption = None,
@@ -53,8 +61,7 @@ def label(
     device: DeviceOption = "cpu",
     as_json: JsonOption = False,
 ) -> None:
-    """Label reviews in the browser, while a model learns from them and says when to stop."""
-    require_extra("serve", "fastapi", "prometheus_client", "uvicorn")
+    """Correct the themes, label reviews and make the report, in the browser."""
     from l2pg.server.workbench import Workbench
 
     names = ",".join(classes or ()).replace("\n", ",").split(",")
@@ -63,26 +70,37 @@ def label(
         file,
         domain,
         output=output,
+        answers=answers,
         own_labels=own_labels,
         classes=filter(None, map(str.strip, names)),
         private=private,
         any_language=any_language,
         options=read_options(text, label, None, sheet),
+        since=since or (),
+        logo=logo,
         port=port,
     ) as workbench:
         for line in workbench.notices:
             notice(line)
-        notice(f"Labels go to {workbench.labels}. Open this address, and press Ctrl+C when done:")
+        notice(f"Your work goes to {workbench.answers} and {workbench.labels}.")
+        notice("Open this address, and press Ctrl+C when done:")
         if as_json:
-            emit_json({"url": workbench.url, "labels": str(workbench.labels)})
+            emit_json(
+                {
+                    "url": workbench.url,
+                    "labels": str(workbench.labels),
+                    "answers": str(workbench.answers),
+                }
+            )
         else:
             typer.echo(workbench.url)
         with suppress(KeyboardInterrupt):
             if sys.stderr.isatty() and not no_browser:
                 workbench.open()
             workbench.wait()
-    if workbench.unsaved:
-        notice(
-            f"Labels that are in {workbench.labels}, but not in the store: {workbench.unsaved:,}. "
-            "To carry on or to save them, run the same command again."
-        )
+    if workbench.unsaved_themes:
+        notice(f"Work on the themes is in {workbench.answers}, but not in the store.")
+    if unsaved := workbench.unsaved:
+        notice(f"Labels that are in {workbench.labels}, but not in the store: {unsaved:,}.")
+    if unsaved or workbench.unsaved_themes:
+        notice("To carry on or to save, run the same command again.")

@@ -23,6 +23,7 @@ from l2pg.cli.table_options import (
     TextOption,
     read_options,
 )
+from l2pg.data.labels import SENTIMENT
 from l2pg.models import suggestion
 from l2pg.tables import open_output, open_texts
 from l2pg.tables.output import check_output
@@ -54,7 +55,7 @@ def suggest(
     """Pick the reviews most worth labelling, and write them with an empty label column."""
     check_output(output, file)
     predictor = store_or_starter(store, domain, device).predictor(domain)
-    own = own_labels or predictor.cascade.terms == "refused"
+    own = own_labels or predictor.cascade.label_set != SENTIMENT
     options = read_options(text, label, label_map, sheet)
     labelled = [each for other in exclude or () for each in texts_of(other, options.text)]
     with open_texts(file, options) as table:

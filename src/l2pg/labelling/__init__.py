@@ -1,1 +1,1 @@
-"""A labelling session: the rows to show, the running score, and saving. No HTTP."""
+"""What the workbench does, with no HTTP: labelling reviews, correcting themes, and saving."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.data.answers import is_non_answer
 from l2pg.data.cells import unprotect
 from l2pg.encoders import EncoderSpec
 from l2pg.models.predictor import mark_foreign
@@ -36,14 +37,14 @@ def identity(text: str) -> int:
 
 
 def draw(texts: Iterable[str], labelled: Iterable[str], most: int = SAMPLE) -> Draw:
-    """A sample of the texts that have no label.
+    """A sample of the texts that give an answer, and have no label.
 
     A text's side and its turn depend on that text alone, so a later round carries on from an
     earlier one, whatever the order of the file.
     """
     known, found = set(map(identity, labelled)), dict[int, str]()
     for text in filter(None, texts):
-        if (number := identity(text)) not in known:
+        if (number := identity(text)) not in known and not is_non_answer(text):
             found.setdefault(number, text)
     sides, share = Draw([], []), most // RANDOM_EVERY
     for number in heapq.nsmallest(share, (n for n in found if not n % RANDOM_EVERY)):

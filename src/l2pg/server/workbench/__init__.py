@@ -1,4 +1,4 @@
-"""Label reviews in a browser. This needs the `serve` extra; docs/labelling.md is its manual."""
+"""Correct themes and label reviews in a browser. docs/labelling.md is its manual."""
 
 from l2pg.server.workbench.workbench import Workbench
 

@@ -1,70 +1,61 @@
-// Choosing a class: a key for each where they are few, and a list to search where they are many.
+// Choosing a class: by its key, or by typing a few letters of it.
 
-import { $, element, percent, write } from "./elements.js";
+import { $, button, element, fill, once, percent, write } from "./elements.js";
+import { isSending } from "./server.js";
 
-const MOST_KEYS = 9;
 let offered = { classes: [], own: false, guesses: [], choose() {} };
 let options = [];
 let active = -1;
 
-const searching = () => offered.classes.length > MOST_KEYS;
 const plain = (name) => name.toLowerCase().replace(/[\s_-]+/g, " ").trim();
+const searching = () => offered.classes.some(({ key }) => !key);
 
-// A rating answers to its own digit.
-function keyOf(name) {
-  const { classes } = offered;
-  return classes.every((each) => /^\d$/.test(each)) ? name : `${classes.indexOf(name) + 1}`;
-}
-
-export function classFor(key) {
-  if (key === "Enter") return offered.guesses[0]?.label;
-  return searching() ? undefined : offered.classes.find((name) => keyOf(name) === key);
+// What a key means to the classes, if anything. The box has had its say already.
+export function classAction({ key, target }) {
+  const { classes, own, guesses, choose } = offered;
+  if (key === "Enter" && target === $("find") && active >= 0) return;
+  if (key === "Enter") return guesses[0] && (() => choose(guesses[0].label));
+  const keyed = classes.find((each) => each.key === key);
+  // With "10" or "plan 42" among the classes, a digit may be the start of a name.
+  const begins = ({ name }) => plain(name).split(" ").some((word) => word.startsWith(key));
+  if (keyed && !classes.some((each) => !each.key && begins(each))) return () => choose(keyed.name);
+  if (own && /^\S$/u.test(key)) $("find").focus(); // The letter then lands there.
 }
 
 export function offer(classes, own, review, choose) {
-  const [focused, place] = [document.activeElement, [...$("keys").children].indexOf(document.activeElement)];
   offered = { classes, own, guesses: review.guesses, choose };
   const marked = review.label || review.guesses[0]?.label;
-  $("keys").replaceChildren(...(searching() ? [] : classes).map((name) => button(name, name === marked)));
-  $("keys").children[place]?.focus();
+  const keyed = classes.filter(({ key }) => key).map(({ name, key }) => ({ name, key, marked: name === marked }));
+  fill($("keys"), keyed.sort((a, b) => a.key - b.key), (each) => each.map(keyButton));
+  $("keys").className = searching() ? "many" : "";
   $("finder").hidden = !own;
-  write("find-label", searching() ? "Type a few letters to find a class, or to add one" : "Or add a class (press N)");
-  if (!classes.length) write("find-label", "Name this review's class, and press Enter");
-  $("find").value = "";
-  if (searching() || !classes.length) $("find").focus({ preventScroll: true });
-  else if (focused === $("find")) focused.blur();
+  write("find-label", classes.length ? "Or type a few letters, to find a class or to add one" : "Name this review's class, and press Enter");
+  if ((searching() || !classes.length) && document.activeElement === document.body) $("find").focus({ preventScroll: true });
   list();
 }
 
-function button(name, marked) {
-  const made = element(
-    "button",
-    { className: marked ? "marked" : "", ariaKeyShortcuts: keyOf(name) },
-    element("kbd", { ariaHidden: "true" }, keyOf(name)),
-    name,
-  );
-  made.dataset.label = name;
-  made.addEventListener("click", (event) => {
-    if (event.detail) made.blur(); // After a real click, Enter still means the model's guess.
-    if (event.detail < 2) offered.choose(name); // Half of a double click would land on the next review.
-  });
-  return made;
+function keyButton({ name, key, marked }) {
+  const properties = { className: marked ? "marked" : "", ariaKeyShortcuts: key, dataset: { tone: name } };
+  return button(properties, () => offered.choose(name), element("kbd", { ariaHidden: "true" }, key), name);
 }
 
 function list() {
   const typed = $("find").value.trim();
   const words = plain(typed).split(" ");
   const chances = new Map(offered.guesses.map(({ label, chance }) => [label, chance]));
-  const names = typed || searching() ? [...new Set([...chances.keys(), ...offered.classes])] : [];
+  const all = offered.classes.map(({ name }) => name);
+  const names = typed || searching() ? [...new Set([...chances.keys(), ...all])] : [];
   const exact = names.filter((name) => plain(name) === plain(typed));
-  const found = new Set([...exact, ...names.filter((name) => words.every((word) => plain(name).includes(word)))]);
+  const keyed = offered.classes.filter(({ key }) => key === typed).map(({ name }) => name);
+  const found = new Set([...exact, ...keyed, ...names.filter((name) => words.every((word) => plain(name).includes(word)))]);
   options = [...found].map((name) => [name, chances.has(name) ? percent(chances.get(name)) : ""]);
-  if (typed && !exact.length) options.push([typed, "new class"]);
+  const number = /^\d+$/.test(typed); // That is more often a key that missed than a name.
+  if (typed && !exact.length) options.push([typed, number ? "new class: choose it with ↓" : "new class"]);
   $("options").replaceChildren(
     ...options.map(([name, note], place) =>
       element(
         "li",
-        { id: `option-${place}`, role: "option", onclick: (event) => event.detail < 2 && offered.choose(name) },
+        { id: `option-${place}`, role: "option", onclick: once(() => take(name)) },
         element("span", {}, name),
         element("small", {}, note),
       ),
@@ -73,7 +64,7 @@ function list() {
   $("options").hidden = !options.length;
   $("options").scrollTop = 0;
   $("find").ariaExpanded = options.length > 0;
-  activate(options.length && (typed || chances.size) ? 0 : -1);
+  activate((typed ? found.size || !number : options.length && chances.size) ? 0 : -1);
 }
 
 function activate(place) {
@@ -82,10 +73,21 @@ function activate(place) {
   $("find").setAttribute("aria-activedescendant", place < 0 ? "" : `option-${place}`);
 }
 
+// The box is emptied now, since letters for the next review may come before the server's answer.
+function take(name) {
+  if (isSending()) return;
+  $("find").value = "";
+  list();
+  offered.choose(name);
+}
+
 $("find").addEventListener("input", list);
 $("find").addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "Escape") $("find").blur();
+  if (event.key === "Escape") {
+    $("find").value = "";
+    list();
+  }
   if (event.key === "Enter" && event.repeat) event.preventDefault();
   if (!step || !options.length) return;
   event.preventDefault();
@@ -94,5 +96,5 @@ $("find").addEventListener("keydown", (event) => {
 });
 $("finder").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (active >= 0) offered.choose(options[active][0]);
+  if (active >= 0) take(options[active][0]);
 });

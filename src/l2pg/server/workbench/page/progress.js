@@ -1,6 +1,6 @@
 // The running score, the learning curve, and whether to go on.
 
-import { $, many, percent, write } from "./elements.js";
+import { $, interval, many, percent, write } from "./elements.js";
 
 const ADVICE = {
   "too early": ["Keep going", "A score appears once a few random reviews have labels."],
@@ -9,11 +9,16 @@ const ADVICE = {
   enough: ["You can stop", "More labels have stopped paying. Take the second look, and save the domain."],
   "none needed": ["You can stop: no labels were needed", "The model does as well without these labels as with them."],
 };
+const UNTOLD =
+  "The store keeps no rows, so those cannot be told apart from these. If they came from this file, the score is too high. It stays out of the store.";
 
-export function showProgress({ advice, curve, scored, adding }) {
+export function showProgress({ advice, curve, scored, adding, foreign, activity, fault }) {
+  const [title, text] = fault ? ["No model is learning", `Your labels are still kept. ${fault}`] : ADVICE[advice];
   $("advice").dataset.advice = advice;
-  write("advice-title", ADVICE[advice][0]);
-  write("advice-text", ADVICE[advice][1]);
+  write("advice-title", title);
+  write("advice-text", text);
+  write("activity", activity ? `${activity}…` : "\u00a0");
+  write("foreign", foreign ? `The domain has learned ${many(foreign, "row")} elsewhere. ${UNTOLD}` : "");
   $("score").hidden = !curve.length;
   if (!curve.length) return;
   const start = curve[0].labels === 0 ? curve[0] : null;
@@ -21,7 +26,7 @@ export function showProgress({ advice, curve, scored, adding }) {
   write("start-name", adding ? "Before these labels" : "With no labels");
   for (const [id, point] of Object.entries({ now: curve.at(-1), start })) {
     write(id, point ? percent(point.accuracy) : "");
-    write(`${id}-range`, point ? `${Math.round(100 * point.low)}–${percent(point.high)}` : "");
+    write(`${id}-range`, point ? interval(point) : "");
   }
   write("basis", `On ${many(scored, "random review")} that this model has not learned from, with 95% intervals.`);
   drawCurve(curve, start);

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from support import results, reviews, write_csv
 
-from l2pg.labelling.coach import Coach, Label
-from l2pg.labelling.curve import Step, assess, milestones
-from l2pg.labelling.student import Student
+from l2pg.labelling.labels.active import ActiveLearner, Label
+from l2pg.labelling.labels.curve import Step, assess, milestones
+from l2pg.labelling.labels.draft import Draft
+from l2pg.learning.kinds import Sentiment
 from l2pg.learning.merge import Merge
 from l2pg.models.picking import draw, pick
-from l2pg.store import disk
 from l2pg.tables import read_labelled
 
 GROUPS = np.array([[group, 0.001 * i] for group in range(3) for i in range(20)])
@@ -51,7 +51,7 @@ def test_suggest_picks_doubtful_texts_and_no_blank_or_repeat(store):
     chosen, random = confidences[picked], np.array(picked.random)
     assert random.sum() == 4
     assert chosen[~random].mean() < min(np.quantile(confidences, 0.25), chosen[random].mean())
-    assert store.suggest(["a", "", "a", "b"], "hotels", n=3) == [0, 3]
+    assert store.suggest(["good", "", "good", "poor", "No comment"], "hotels", n=3) == [0, 3]
 
 
 @pytest.mark.parametrize("options", [[], ["--own-labels"]])
@@ -106,10 +106,10 @@ def test_the_random_rows_have_no_say_in_the_model_or_its_picks(store):
     picked = [Label(*row, random=False) for row in rows[:6]]
 
     def picks(random):
-        coach = Coach(Student(Merge(), disk.load(store.path), "films"), texts[40:])
+        learner = ActiveLearner(Draft(Merge(), store.snapshot(), "films", Sentiment()), texts[40:])
         labels = picked + [Label(*row, random=True) for row in random]
-        while chore := coach.next_chore(labels, texts[:40]):
-            chore.do()
-        return coach.picks
+        while job := learner.next_job(labels, texts[:40]):
+            job.do()
+        return learner.picks
 
     assert picks(rows[6:12]) == picks(rows[12:18]) != []

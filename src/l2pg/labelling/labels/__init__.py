@@ -1,0 +1,1 @@
+"""Labelling whole reviews: the picks, the running score, and what the store has learned."""

@@ -1,0 +1,1 @@
+"""Correcting themes: the answers, what follows from them, and what to ask next."""
