@@ -205,6 +205,12 @@ def test_free_answers_beside_a_list_of_options_are_left_out(free, classes):
     assert ("free answer" in " ".join(rows.notices())) == (not classes)
 
 
+def test_a_young_domain_of_many_classes_may_gain_many_more():
+    known, new = ([f"{word} {letter}" for letter in "abcdefghij"] for word in ("card", "loan"))
+    rows = as_labelled(texts_for(known + new), known + new, None, LabelMapping.of_own(known))
+    assert rows.labels == known + new
+
+
 def test_a_rating_lands_on_its_class_however_it_is_spelled():
     stars = LabelMapping.of_own("12345")
     cells = ["5 stars", "★★", "4.0 out of 5 stars", "1 - Poor", "n/a"]

@@ -36,6 +36,11 @@ def test_case(case):
     assert case["first_text"][:15] not in result.stderr + json.dumps(report["label_map"])
 
 
+def test_check_counts_themes():
+    report = json.loads(run_check(CASES / "several_themes.csv", "--themes", "themes").stdout)
+    assert (report["rows"], list(report["themes"])) == (48, ["coaches", "lockers", "pool", "showers"])
+
+
 def outcome(path, case):
     """Give the texts and labels, or None for a refusal."""
     flags = dict(zip(*[iter(case.get("options", ()))] * 2, strict=True))

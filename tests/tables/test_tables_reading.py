@@ -210,7 +210,10 @@ WORKBOOK = (CASES / "out_of_five.xlsx").read_bytes()
 REFUSED = {
     "no rows": ("a.csv", b"\r\n,,\r\n"),
     "compressed": ("a.csv.bz2", bz2.compress(b"text\nFine")),
-    "damaged workbook, one that needs a password": ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)),
+    "damaged workbook, one that needs a password": (
+        "a.xls",
+        b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500),
+    ),
     "web page": ("a.xls", b"<html><table><tr><td>text"),
     "not a text file": ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4),
     "damaged workbook": ("a.xlsx", WORKBOOK[:3000]),

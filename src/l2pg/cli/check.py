@@ -18,9 +18,10 @@ from l2pg.cli.table_options import (
     OwnLabelsOption,
     SheetOption,
     TextOption,
+    ThemesOption,
     read_options,
 )
-from l2pg.tables import check_file
+from l2pg.tables import check_file, read_coded
 
 _PREVIEW_CHARACTERS = 200
 
@@ -33,21 +34,29 @@ def check(
     label_map: LabelMapOption = None,
     sheet: SheetOption = None,
     own_labels: OwnLabelsOption = False,
+    themes: ThemesOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show how a file will be read, without loading a model."""
-    remembered = open_store(store).label_mapping(domain) if domain else None
-    found = check_file(file, read_options(text, label, label_map, sheet, own_labels), remembered)
-    for line in found.notices():
+    options = read_options(text, label, label_map, sheet, own_labels)
+    if themes:
+        known = open_store(store).theme_names(domain) if domain else ()
+        coded = read_coded(file, options, themes, known)
+        notices, summary = coded.notices(), coded.to_json()
+    else:
+        remembered = open_store(store).label_mapping(domain) if domain else None
+        found = check_file(file, options, remembered)
+        notices, summary = found.notices(), found.to_json()
+    for line in notices:
         notice(line)
     if as_json:
-        emit_json(found.to_json())
+        emit_json(summary)
         return
-    counts = class_counts(found.class_counts())
-    first = found.first_text or ""
+    title, counts = ("Themes:", summary["themes"]) if themes else ("Labelled:", summary["labels"])
+    first = summary["first_text"] or ""
     more = "..." if len(first) > _PREVIEW_CHARACTERS else ""
-    typer.echo(f"Rows:       {found.rows:,}")
-    typer.echo(f"Labelled:   {counts or 'none'}")
+    typer.echo(f"Rows:       {summary['rows']:,}")
+    typer.echo(f"{title:12}{class_counts(counts) or 'none'}")
     # repr keeps a review's control characters from acting on the terminal.
     typer.echo(f"First text: {first[:_PREVIEW_CHARACTERS]!r}{more}")

@@ -1,6 +1,7 @@
 """Texts that only decline to answer, which surveys are full of and which hold no opinion."""
 
 import re
+from functools import cache
 
 NO_ANSWER = "no answer"  # The note that such a row gets in place of a prediction.
 
@@ -43,7 +44,13 @@ _FILLER = (
     r"i|im|i am|we|sorry|thanks|thank you|really|at all|at (?:the moment|present|this time)|"
     r"for now|so far|yet|in particular|much|to be honest|honestly"
 )
-_NON_ANSWER = re.compile(rf"(?:(?:{_FILLER}) )*(?:{_DECLINING}) (?:(?:{_FILLER}|{_DECLINING}) )*")
+_EITHER = f"{_FILLER}|{_DECLINING}"
+
+
+@cache
+def _pattern(phrases: str) -> re.Pattern[str]:
+    """Compiled when first needed, since that takes as long as importing a module."""
+    return re.compile(rf"(?:(?:{phrases}) )+")
 
 
 def is_non_answer(text: str) -> bool:
@@ -55,5 +62,7 @@ def is_non_answer(text: str) -> bool:
     if len(text) > _LONGEST:
         return False
     if words := text.lower().translate(_MARKS).split():
-        return len(words) <= 10 and bool(_NON_ANSWER.fullmatch(" ".join(words) + " "))
+        line = " ".join(words) + " "
+        matches = len(words) <= 10 and _pattern(_EITHER).fullmatch(line)
+        return bool(matches) and not _pattern(_FILLER).fullmatch(line)
     return bool(_ONLY_MARKS.fullmatch(text.strip()))

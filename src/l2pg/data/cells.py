@@ -1,6 +1,5 @@
 """Single cells: their text, and the apostrophe that stops a spreadsheet from running it."""
 
-import html.entities
 import json
 import math
 import re
@@ -125,6 +124,8 @@ def review_text(text: str, row: int) -> str:
 
 def _character(entity: re.Match[str]) -> str:
     """Only a whole entity counts: the library alone would read "&copy=2" in a link as a sign."""
+    import html.entities
+
     if entity[1][0] == "#":
         return html.unescape(f"&{entity[1]};")
     return html.entities.html5.get(f"{entity[1]};", entity[0])

@@ -79,6 +79,15 @@ class Coded:
         counted = [f"{what}: {n:,}." for what, n in (self.skipped | Counter(without)).items()]
         return [*self.reading, f"{len(self.names)} themes: {listed(self.names)}.", *counted]
 
+    def to_json(self) -> dict[str, Any]:
+        """Give the report of `l2pg check --themes --json`."""
+        return {
+            "text_column": self.text_column,
+            "rows": self.rows,
+            "themes": self.counts(),
+            "first_text": self.texts[0],
+        }
+
 
 def as_coded(
     texts: Iterable[object],

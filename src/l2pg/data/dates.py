@@ -8,9 +8,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal, get_args
 
-from dateutil import parser
-from dateutil.relativedelta import relativedelta
-
 from l2pg.data.cells import cell_text, fold, listed
 from l2pg.data.scales import NO_LABEL, name_words
 from l2pg.errors import InputError, option
@@ -51,7 +48,6 @@ _MONTHS = (
 _ENGLISH = {name: names[:3] for names in _MONTHS for name in names.split()}
 _ALSO_WORDS = ("ago", "set", "out", "des", "mar")  # "mar" is Tuesday in three languages.
 _WORD = re.compile(r"[^\W\d_]+")
-_WORDS = parser.parserinfo()
 
 _DATE_NAME = re.compile(
     r"\b(?:date|datetime|day|month|year|timestamp|unix|utc|epoch|at|when|datum|fecha|data"
@@ -99,7 +95,7 @@ def judge_dates(
     if relative and retrieved is not None:
         starts = read_dates(retrieved, "the retrieval dates", order)
         for row, match in relative.items():
-            days[row] = start - _elapsed(match) if (start := starts[row]) else None
+            days[row] = _before(start, match) if (start := starts[row]) else None
     if cause := _doubt(texts, days, column, named):
         if relative and retrieved is None:
             cause = (
@@ -203,13 +199,15 @@ def _strays(days: Sequence[date]) -> set[date]:
     return {*days[:first], *days[last + 1 :]}
 
 
-def _elapsed(relative: re.Match[str]) -> relativedelta:
+def _before(start: date, relative: re.Match[str]) -> date:
+    from dateutil.relativedelta import relativedelta
+
     if relative["day"]:
-        return relativedelta(days=relative["day"].lower() == "yesterday")
+        return start - timedelta(relative["day"].lower() == "yesterday")
     count, unit = int(relative["count"]) if relative["count"].isdigit() else 1, relative["unit"]
     months = min(count, 1200) * {"month": 1, "year": 12}.get(unit.lower(), 0)
     days = count * {"day": 1, "week": 7}.get(unit.lower(), 0)
-    return relativedelta(months=months, days=days)
+    return start - relativedelta(months=months, days=days)
 
 
 def _order_of(texts: Sequence[str], column: str) -> DateOrder:
@@ -269,8 +267,10 @@ def _parse(text: str, order: DateOrder) -> date | None:
     if number := _NUMBER.fullmatch(text):
         return _from_number(number[1])
     if english := _in_english(text):
+        from dateutil import parser
+
         if short := _SHORT_MONTH.fullmatch(english):
-            english = f"{short[1]} {_WORDS.convertyear(int(short[2]))}"
+            english = f"{short[1]} {_year(int(short[2]))}"
         # A part that the text lacks is taken from the default, and the year 4 is then refused.
         return parser.parse(
             english, default=datetime(4, 1, 1), fuzzy=True, ignoretz=True, yearfirst=order == "ymd"
@@ -279,8 +279,12 @@ def _parse(text: str, order: DateOrder) -> date | None:
         # The library would swap the day and the month wherever only the other order fits.
         names = "ymd" if len(numbers[1]) == 4 else order
         parts = dict(zip(names, map(int, numbers.groups()), strict=True))
-        return date(_WORDS.convertyear(parts["y"]), parts["m"], parts["d"])
+        return date(_year(parts["y"]), parts["m"], parts["d"])
     return None
+
+
+def _year(year: int) -> int:
+    return year if year > 99 else year + (1900 if year > 70 else 2000)
 
 
 def _in_english(text: str) -> str | None:

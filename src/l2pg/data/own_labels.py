@@ -105,14 +105,18 @@ def without_free_answers(values: Sequence[str], known: Collection[str]) -> dict[
     kept |= {value: other for value, other in written_in.items() if counts[value] < _USUAL_ROWS}
     counts = Counter(kept[value] for value in values)
     usual = {*known, *(name for name, count in counts.items() if count >= _USUAL_ROWS)}
-    if not known and 2 * sum(counts[name] for name in usual) < len(values):
+    chosen = [counts[name] for name in usual if counts[name]]
+    options = 2 * sum(chosen) >= len(values) and sum(chosen) >= _USUAL_ROWS * len(chosen)
+    if not (known or options):
         return kept  # With no options to tell them from, `check_classes` judges the whole column.
     rare = [name for name in counts if name not in usual and _rating(name) is None]
     worded = any(map(_SENTENCE.match, usual))
     free = {n for n in rare if len(n) > MAX_CHARACTERS or (not worded and _SENTENCE.match(n))}
     # Rare classes come once, twice and three times. Free answers nearly all come once.
     single = [name for name in rare if counts[name] == 1]
-    if len(single) >= 5 + 3 * sum(counts[name] in (2, 3) for name in counts.keys() - free):
+    if options and len(single) >= 5 + 3 * sum(
+        counts[name] in (2, 3) for name in counts.keys() - free
+    ):
         free.update(single)
     return {value: "" if name in free else name for value, name in kept.items()}
 

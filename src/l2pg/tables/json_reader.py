@@ -54,6 +54,8 @@ def read_json(
 
 def _fraction(text: str) -> float | LongNumber:
     number = float(text)
+    if len(text) <= 15 and "e" not in text.lower():
+        return number
     with suppress(InvalidOperation):  # An exponent that even a Decimal cannot hold.
         if repr(number) == text or Decimal(repr(number)) == Decimal(text):
             return number
@@ -75,6 +77,8 @@ def _parse(text: str, line: int) -> Any:
         ) from None
     except ValueError:
         raise InputError(f"The JSON from line {line} holds a number too long to read.") from None
+    if text.count("[") + text.count("{") <= MAX_JSON_DEPTH:
+        return value
     level = [value]
     for _ in range(MAX_JSON_DEPTH + 1):
         level = [item for item in level if isinstance(item, dict | list)]

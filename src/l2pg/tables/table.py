@@ -229,6 +229,9 @@ class TextTable:
             if width > 1 and cells == self.columns:
                 oddities["Repeats of the header skipped"] += 1  # As when files are joined.
                 continue
+            if len(cells) == width:
+                yield number, cells
+                continue
             if not all(map(is_blank, cells[width:])):
                 raise InputError(
                     f"Row {number} has {len(cells)} cells, but the table has {width} columns. Put "

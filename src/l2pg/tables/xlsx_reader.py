@@ -32,6 +32,7 @@ def read_workbook(stream: IO[bytes], wanted: str | None) -> Iterator[list[Grid]]
         # Libraries that cannot work a formula out save a zero, and ask Excel to calculate.
         settings = b"".join(archive.read(n) for n in archive.namelist() if n == "xl/workbook.xml")
         stale = b'fullCalcOnLoad="1"' in settings
+        calculates = _has_formulas(archive)
     with archive, closing(book), ExitStack() as stack:
         # openpyxl gives values or formulas, so a second reading starts at the first doubtful cell.
         with_formulas = cache(lambda: stack.enter_context(closing(load())))
@@ -39,9 +40,21 @@ def read_workbook(stream: IO[bytes], wanted: str | None) -> Iterator[list[Grid]]
         grids = []
         for title in chosen_sheets(visible, wanted):
             formulas = _Formulas(with_formulas, title, stale, Counter())
-            grid = sheet_grid(title, _rows(book[title], formulas))
+            grid = sheet_grid(title, _rows(book[title], formulas if calculates else None))
             grids.append(replace(grid, oddities=formulas.oddities))
         yield grids
+
+
+def _has_formulas(archive: zipfile.ZipFile) -> bool:
+    """Most exports have none, and a search takes a small part of the time of a second reading."""
+    for name in archive.namelist():
+        with archive.open(name) as part:
+            block = b""
+            while name.endswith(".xml") and (more := part.read(1 << 20)):
+                block = block[-8:] + more
+                if b"</f>" in block or b":f>" in block:
+                    return True
+    return False
 
 
 @dataclass
@@ -77,14 +90,14 @@ def _iter_rows(sheet: Any) -> Iterator[Any]:
     yield from sheet.iter_rows()
 
 
-def _rows(sheet: Any, formulas: _Formulas) -> Iterator[Row]:
+def _rows(sheet: Any, formulas: _Formulas | None) -> Iterator[Row]:
     rows = _iter_rows(sheet)
     for number in range(1, _LAST_ROW + 1):
         with reading():
             row = next(rows, None)
             if row is None:
                 return
-            cells = [formulas.unsaved(cell) or _value(cell) for cell in row]
+            cells = [(formulas and formulas.unsaved(cell)) or _value(cell) for cell in row]
         while cells and cells[-1] is None:
             cells.pop()
         yield number, cells
@@ -97,6 +110,8 @@ def _value(cell: Any) -> object:
     value = cell.value
     if isinstance(value, str):
         return unescape(value)  # A workbook stores a carriage return as _x000D_.
+    if not isinstance(value, int | datetime):
+        return value
     shown = cell.number_format or ""
     if type(value) is int and re.fullmatch("00+", shown):
         return str(value).zfill(len(shown))  # An id, shown with leading zeros.

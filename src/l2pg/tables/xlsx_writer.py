@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -44,6 +44,7 @@ _DATE_FORMS = {
     "%d %B %Y": "d mmmm yyyy",
     "%B %d, %Y": "mmmm d, yyyy",
 }
+_remembering = lru_cache(maxsize=4096)  # Dates and ratings repeat.
 
 
 class _WholeFloat(float):
@@ -202,7 +203,7 @@ def _as_numbers(texts: set[str]) -> tuple[str | None, Callable[[str], object]] |
     forms = {f"{0:.{places}f}": f".{places}f", None: ".11g"}
     for shown, spec in forms.items():
         if all(_number(text, spec) is not None for text in texts):
-            return shown, partial(_number, spec=spec)
+            return shown, _remembering(partial(_number, spec=spec))
     return None
 
 
@@ -215,7 +216,11 @@ def _number(text: str, spec: str) -> float | None:
 def _as_dates(texts: set[str]) -> tuple[str, Callable[[str], object]] | None:
     """Dates, if just one form fits them all. So 03/04/2021 alone stays text."""
     forms = [form for form in _DATE_FORMS if all(_date(text, form) for text in texts)]
-    return (_DATE_FORMS[forms[0]], partial(_date, form=forms[0])) if len(forms) == 1 else None
+    return (
+        (_DATE_FORMS[forms[0]], _remembering(partial(_date, form=forms[0])))
+        if len(forms) == 1
+        else None
+    )
 
 
 def _date(text: str, form: str) -> datetime | None:
