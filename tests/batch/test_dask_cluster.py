@@ -65,6 +65,16 @@ def test_only_a_client_with_the_certificate_is_let_in(address, client):
     assert all(each.startswith("tls://") for pair in listeners.values() for each in pair)
 
 
+def test_workers_add_kept_themes_and_pass_over_non_answers(predict, store, address, tmp_path):
+    store.edit_themes("hotels", names="kettle,delivery")
+    path = write_csv(tmp_path / "in.csv", ["The kettle is great", "Did not answer"])
+    alone = predict(path, "--domain", "hotels").stdout
+    assert predict(path, "--domain", "hotels", "--scheduler", address).stdout == alone
+    header, answer, declined = (line.split(",")[-3:] for line in alone.splitlines())
+    assert (header, declined) == (["kettle", "delivery", "note"], ["", "", "no answer"])
+    assert answer[0] and not answer[1]
+
+
 def test_results_equal_those_of_one_process(predict, address, tmp_path):
     texts = reviews("kettle", 600, neutral=True)[0]
     texts[70] = ""

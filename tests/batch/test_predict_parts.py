@@ -84,6 +84,19 @@ def test_a_rerun_skips_only_what_is_unchanged(skipped, parts, store, tmp_path):
     assert skipped("--domain", "hotels") == 0
 
 
+def test_kept_themes_are_columns_and_a_change_to_them_is_noticed(skipped, store, tmp_path):
+    def columns():
+        return pq.read_schema(tmp_path / "out" / "year=2025" / "c.parquet").names[-3:]
+
+    store.edit_themes("hotels", names="film,phone")
+    assert (skipped("--domain", "hotels"), skipped("--domain", "hotels")) == (0, 3)
+    assert columns() == ["film", "phone", "note"]
+    store.edit_themes("hotels", rename={"phone": "mobile"})
+    assert (skipped("--domain", "hotels"), columns()) == (0, ["film", "mobile", "note"])
+    store.edit_themes("hotels", names="film:cinema")
+    assert skipped("--domain", "hotels") == 0
+
+
 def test_a_killed_runs_drafts_go(skipped, tmp_path):
     skipped()
     (tmp_path / "out" / ".l2pg-killed").mkdir()

@@ -1,6 +1,7 @@
 """Rows that are coded with themes, and the names that may enter a store."""
 
 import json
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,8 @@ def test_real_lists(tmp_path):
     frame.to_parquet(tmp_path / "in.parquet")
     assert_themes(read_coded(tmp_path / "in.jsonl"))
     assert_themes(read_coded(tmp_path / "in.parquet"))
+    with pytest.raises(InputError, match="themes='themes'"):
+        read_labelled(tmp_path / "in.jsonl", ReadOptions(own_labels=True))
 
 
 @pytest.mark.parametrize("marks", [(0, 1), ("", "x"), ("No", "Yes"), ("", "negative"), ("", 1.0)])
@@ -135,6 +138,15 @@ def test_known_names_come_back_from_any_list(rows, mark):
     rows = [*rows, ["Price"]]
     coded = as_coded(texts_for(rows), map(mark.join, rows), known=[*NAMES, "Wi-Fi", "Café"])
     assert coded.themes == list(map(frozenset, rows))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text("aB1 ,;#|\n[]()'\"\\?.", max_size=9), min_size=1, max_size=4))
+def test_any_cells_give_clean_names_or_a_refusal(cells):
+    with suppress(InputError):
+        coded = as_coded(texts_for(cells), cells)
+        assert set(coded.names) == set().union(*coded.themes)
+        assert all(name == " ".join(name.split()) != "" for name in coded.names)
 
 
 def test_answers_about_clauses_leave_the_other_themes_unknown(tmp_path):

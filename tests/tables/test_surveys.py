@@ -121,6 +121,11 @@ def test_an_offered_name_works_when_it_is_pasted_back(tmp_path, name):
     assert read_all(save(tmp_path, rows), text=tuple(shlex.split(offered)))[2] == TEXTS
 
 
+def test_na_is_a_text_where_r_did_not_write_it(tmp_path):
+    assert read_all(save(tmp_path, [["text", "picked"], ["NA", "random"]]))[2] == ["NA"]
+    assert read_all(save(tmp_path, '{"text": "NA"}\n', "in.jsonl"))[2] == ["NA"]
+
+
 def test_entities_are_decoded_in_the_text_and_kept_in_the_row(tmp_path):
     written = "It&#39;s &#34;fine&quot; &amp;amp; cheap:&nbsp;R&D, x?a=1&copy=2 &nosuch; &#x1F44D;"
     meant = 'It\'s "fine" & cheap:\xa0R&D, x?a=1&copy=2 &nosuch; 👍'

@@ -38,7 +38,10 @@ def test_case(case):
 
 def test_check_counts_themes():
     report = json.loads(run_check(CASES / "several_themes.csv", "--themes", "themes").stdout)
-    assert (report["rows"], list(report["themes"])) == (48, ["coaches", "lockers", "pool", "showers"])
+    assert (report["rows"], list(report["themes"])) == (
+        48,
+        ["coaches", "lockers", "pool", "showers"],
+    )
 
 
 def outcome(path, case):

@@ -14,6 +14,7 @@ _ANY_SEPARATOR = re.compile(r"[;|\n#,]")
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 _MOST_PIECES = 6  # Into which separators can cut one known name.
 _INSEPARABLE_ROWS = 3
+_LONGEST = 20_000  # Characters. A longer cell is no list, and is not worth cutting up.
 
 
 def split_lists(cells: Sequence[str], known: Collection[str] = ()) -> dict[str, list[str]]:
@@ -58,7 +59,7 @@ def are_lists(cells: Sequence[str], known: Collection[str] = ()) -> bool:
 def _items(cell: str) -> list[str] | None:
     """A list as JSON, Python or NumPy writes it."""
     text = cell.strip()
-    if not re.fullmatch(r"(?s)[\[({]\s*(?:[\"'0-9].*)?[\])}]", text):
+    if len(text) > _LONGEST or not re.fullmatch(r"(?s)[\[({]\s*(?:[\"'0-9].*)?[\])}]", text):
         return None
     with suppress(ValueError, RecursionError):
         if isinstance(items := json.loads(text), list):
@@ -75,6 +76,8 @@ def _bare(cell: str) -> str:
 
 def _cut(text: str, mark: str, whole: Collection[str]) -> list[str]:
     """Cut at each mark that is not in brackets or inside a known name. Spaces are kept."""
+    if len(text) > _LONGEST:
+        return [text]
     pieces = re.split(rf"{re.escape(mark)}(?![^()]{{0,80}}\))", text)
     names, start = [], 0
     while start < len(pieces):

@@ -21,7 +21,6 @@ from l2pg.errors import InputError, option
 
 # What collections of posts hold in place of one that has been deleted.
 _PLACEHOLDERS = frozenset({"not available", "[deleted]", "[removed]"})
-_SEVERAL = "having several different labels"
 _FREE_ANSWER = "a label that seems to be a free answer (one with three rows is always kept)"
 
 
@@ -188,13 +187,25 @@ def collect(
     key_of = lru_cache(maxsize=256)(own_name if own else label_key)
     renamed = _renamed(class_names, LabelMapping(dict(given)), key_of)
 
+    listing = 0
+
     def keys_of(cell: object) -> set[str]:
+        nonlocal listing
         keys = {key_of(cell_text(label)) for label in _labels_in(cell)}
+        # The votes of several annotators repeat, or come in lists of their own.
+        listing += isinstance(cell, list) and 1 < len(keys) == len(cell)
         return {renamed.get(key, key) for key in keys} - blanks
 
     usable = _usable(((number, text, keys_of(cell)) for number, text, cell in rows), errors, result)
     placeholders = _placeholders(usable)
-    names = _own_names(usable, own, result, column_name, typed) if own else {}
+    values = [key for *_, key in usable]
+    if own and not typed and (listing > result.rows / 10 or are_lists(values, own.classes)):
+        raise InputError(
+            f"The label column {listed([column_name]) + ' ' if column_name else ''}gives several "
+            "labels to a row, and a row has only one class. To learn them as themes, give "
+            f"{option('themes', column_name or None)} in place of {option('own_labels', True)}."
+        )
+    names = _own_names(values, own, typed) if own else {}
     for number, text, key in usable:
         if text in placeholders:
             result.skipped["a text that only stands for a deleted post"] += 1
@@ -218,25 +229,11 @@ def collect(
     return result
 
 
-def _own_names(
-    rows: Sequence[tuple[int, str, str]],
-    own: LabelMapping,
-    account: Labelled,
-    column_name: str,
-    typed: bool,
-) -> dict[str, str]:
+def _own_names(values: Sequence[str], own: LabelMapping, typed: bool) -> dict[str, str]:
     """The class of each value that stands for one. A free answer gets ""."""
-    values = [key for *_, key in rows]
     names = spellings(values, own.classes)
     if typed:
         return names
-    # A few rows with several labels are annotators who disagree.
-    if account.skipped[_SEVERAL] > account.rows / 5 or are_lists(values, own.classes):
-        raise InputError(
-            f"The label column {listed([column_name]) + ' ' if column_name else ''}gives several "
-            "labels to a row, and a row has only one class. To learn them as themes, give "
-            f"{option('themes', column_name or None)} in place of {option('own_labels', True)}."
-        )
     kept = without_free_answers([names[value] for value in values if value in names], own.classes)
     return {value: kept[name] for value, name in names.items()}
 
@@ -263,7 +260,7 @@ def _usable(
         elif not keys:
             account.blank_labels += 1
         elif len(keys) > 1:
-            account.skipped[_SEVERAL] += 1
+            account.skipped["having several different labels"] += 1
         elif keys <= errors:
             account.skipped["a label that is a spreadsheet's error, such as #N/A"] += 1
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -150,6 +151,11 @@ class TextTable:
         labelled = any(column.fits_a_scale for column in self.candidates)
         return bool(self.sample) and ((named and self._named) or labelled)
 
+    @cached_property
+    def _is_ours(self) -> bool:
+        """Whether l2pg wrote this sheet, so that each of its texts is one."""
+        return self.picked_column() is not None
+
     def _choose_text(self, questions: bool) -> list[str]:
         """Choose the text, and give notices about writing that this leaves out."""
         label = self.options.label and find_column(self.candidates, self.options.label, "label")
@@ -253,7 +259,7 @@ class TextTable:
                 )
             if part.strip() in ERROR_CELLS:
                 self._grid.oddities[_ERROR_TEXTS] += 1
-            elif part == MISSING and self._grid.columns is None:
+            elif part == MISSING and self._grid.columns is None and not self._is_ours:
                 self._grid.oddities["Texts that are R's NA, and so read as blank"] += 1
             else:
                 parts.append(part)
