@@ -147,7 +147,7 @@ def test_how_long_ago_counts_from_the_day_of_retrieval():
     assert judge_dates(cells, "date", retrieved=starts).days == [DAY] * 5
     assert "how long ago" in judge_dates(cells, "date").notices[0]
     assert is_retrieval("scrapedAt") and is_retrieval("retrieval_date")
-    assert not is_retrieval("review_date")
+    assert not any(map(is_retrieval, ["review_date", "scraped_url", "Collection"]))
 
 
 def test_a_slow_start_is_no_slip():

@@ -128,7 +128,9 @@ def holds_dates(cells: Iterable[object], column: str) -> bool:
 
 def is_retrieval(column: str) -> bool:
     """Say whether a column is named for when its rows were collected, and not written."""
-    return bool(_RETRIEVAL_NAME.search(name_words(column)))
+    words = name_words(column)
+    dated = _DATE_NAME.search(words) or words.endswith(("ed", " on", " time"))
+    return bool(dated and _RETRIEVAL_NAME.search(words))
 
 
 def read_dates(

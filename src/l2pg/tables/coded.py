@@ -25,8 +25,8 @@ def read_coded(
 
     `known` are the themes that a domain has already.
 
-    >>> read_coded("tests/tables/cases/several_themes.csv").names
-    ('coaches', 'lockers', 'pool', 'showers')
+    >>> read_coded("examples/bikes.csv", columns="model").names
+    ('Fold', 'Tour', 'Town', 'Volt')
     """
     if options.label or options.label_map or options.own_labels:
         raise InputError(f"With {option('themes')}, leave out the options about labels.")

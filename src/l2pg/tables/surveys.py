@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from l2pg.data.answers import is_non_answer
 from l2pg.tables import names
-from l2pg.tables.columns import Column, text_rank
+from l2pg.tables.choosing import text_rank
+from l2pg.tables.columns import Column
 from l2pg.tables.header import MOST_TITLE_ROWS, Rows
 
 _KINDS_OF_ANSWER = ("", "Response", "Open-Ended Response")  # SurveyMonkey's second row.
@@ -50,8 +51,7 @@ def _with_parts(questions: Sequence[str], parts: Sequence[str]) -> list[str]:
 def open_questions(columns: Sequence[Column], likely: Sequence[Column]) -> list[Column]:
     """The columns of free answers: those `likely` to be the text, and any under a question."""
     asked = [c for c in columns if names.is_question(c.title) and text_rank(c) and _is_open(c)]
-    named = [c for c in likely if not asked or not names.is_question(c.title)]
-    return [column for column in columns if column in asked or column in named]
+    return [column for column in columns if column in asked or column in likely]
 
 
 def _is_open(column: Column) -> bool:

@@ -11,21 +11,17 @@ from l2pg.data.cells import ERROR_CELLS, cell_text, is_blank, listed, review_tex
 from l2pg.data.scales import label_key
 from l2pg.errors import InputError, option
 from l2pg.files import local_path
-from l2pg.tables.columns import (
-    MISSING,
+from l2pg.tables.choosing import (
     AmbiguousTextError,
-    Column,
     choose_label,
     choose_own_label,
-    find_column,
-    find_columns,
-    flat_text,
     last_added,
     likely_texts,
     only_text,
     text_rank,
     title_column,
 )
+from l2pg.tables.columns import MISSING, Column, find_column, find_columns, flat_text
 from l2pg.tables.grid import Grid, Row, check_width
 from l2pg.tables.header import find_header
 from l2pg.tables.limits import MAX_COLUMNS, SAMPLE_ROWS
