@@ -182,9 +182,9 @@ def distil(work: Path, recipe: Recipe, million_tokens: float) -> Path:
         vectors = encode(model, ids, mask)
         view = heads.view(vectors)
         responses = heads.cnn.responses(view, mask)
-        total: Tensor = apart(responses.amax(1), mean(vectors, mask), rows).mean()
+        of_texts = apart(responses.amax(1), mean(vectors, mask), rows).mean()
         squares = ((view.float() - views[at] / 32) ** 2).mean(2)
-        total = total + 32 * (squares * mask).sum() / mask.sum()
+        of_views: Tensor = 32 * (squares * mask).sum() / mask.sum()
         # Inside its text, each clause should give what the teachers found in it alone.
         count = min(MOST_CLAUSES, ids.shape[1] // 2)
         numbers = torch.arange(count, device=DEVICE)
@@ -199,8 +199,8 @@ def distil(work: Path, recipe: Recipe, million_tokens: float) -> Path:
         units = (first[rows, None] + numbers).clamp(max=len(logits) - 1)
         each = apart(peaks[:, :count].flatten(0, 1), means.flatten(0, 1), units.flatten())
         present = (sizes > 0).flatten()
-        total += 0.7 * (each * present).sum() / present.sum().clamp(min=len(ids))
-        return total
+        of_clauses: Tensor = 0.7 * (each * present).sum() / present.sum().clamp(min=len(ids))
+        return of_texts + of_views + of_clauses
 
     rates = [{"params": model.parameters(), "lr": 3e-4}, {"params": heads.parameters(), "lr": 1e-3}]
     _fit(rates, steps, loss, decay=0.01)

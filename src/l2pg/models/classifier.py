@@ -15,6 +15,7 @@ Parts: TypeAlias = Mapping[int, slice]
 
 NOWHERE = np.empty(0, int)
 _GROUP = 16  # Encoded texts that are read in one call.
+_SCORED = 256  # Texts whose logits are worked out together. More would only take memory.
 
 
 class Reading(NamedTuple):
@@ -87,7 +88,8 @@ class Classifier:
         """Zeros for a text with no readings."""
         chances = np.zeros((len(texts), len(self.label_set)))
         if read := list(filter(None, texts)):
-            logits = self.model.scores(read).astype(float) / self.temperature
+            groups = (read[start : start + _SCORED] for start in range(0, len(read), _SCORED))
+            logits = np.vstack(list(map(self.model.scores, groups)), dtype=float) / self.temperature
             chances[list(map(bool, texts))] = softmax(logits, self.present)
         return chances
 

@@ -218,14 +218,16 @@ def _parts(windows: Sequence[Array], places: Array, spans: Sequence[Span]) -> li
     if len(spans) < 2:
         return [{}] * len(windows)
     bounds, found, start = np.array(spans), list[Parts](), 0
+    starts, stops = bounds.T.copy()
     for window in windows:
         ends, start = places[start : start + len(window), 1], start + len(window)
         last = len(ends) - int((ends[::-1] > 0).argmax()) if len(ends) else 0  # Before end marks.
-        ranges = ends[:last].searchsorted(bounds, side="right")
-        inside = np.flatnonzero(ranges[:, 0] < ranges[:, 1])
-        found.append(
-            dict(zip(inside.tolist(), map(slice, *ranges[inside].T.tolist()), strict=True))
-        )
+        own = ends[:last]
+        # Only the clauses near this window, since a long text has many of both.
+        first = int(stops.searchsorted(own[(own > 0).argmax()])) if last else 0
+        near = bounds[first : starts.searchsorted(own[-1]) if last else 0]
+        ranges = own.searchsorted(near, side="right").tolist()
+        found.append({i: slice(a, b) for i, (a, b) in enumerate(ranges, first) if a < b})
     return found
 
 
