@@ -24,9 +24,9 @@ def _any(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-_LOCAL = r"(?<![\w.+-])\w[\w.+'%-]{0,63}(?:\sdot\s\w{1,30}){0,2}"
 _AT = r"(?:\s?(?:[@＠]|[(\[{<*_-] ?(?:at?|@) ?[)\]}>*_-])\s?|(?-i:\sAT\s(?=[a-z])))"
 _SPELLED_DOT = r"(?:\s?[(\[{<*_-] ?(?:dot|\.) ?[)\]}>*_-]\s?|\sdot\s)"
+_LOCAL = rf"(?<![\w.+-])\w[\w.+'%-]{{0,63}}(?:{_SPELLED_DOT}\w{{1,30}}){{0,2}}"
 _DOT = rf"(?:\.|{_SPELLED_DOT})"
 _PROVIDER = _any("gmail googlemail hotmail outlook yahoo icloud aol proton(?:mail)? gmx")
 _DOMAIN = rf"[^\W\d][\w-]{{0,62}}(?:{_DOT}[\w-]{{1,63}}){{0,4}}"
@@ -37,13 +37,15 @@ _EMAILS = [
     rf"(?i){_LOCAL}(?:{_AT}|\sat\s)(?:{_PROVIDER}\b|{_DOMAIN}{_SPELLED_DOT}[a-z]{{2,3}}\b)"
     rf"(?:{_DOT}[a-z]{{2,6}}\b){{0,2}}",
     # "bought at amazon.com" is none, so the first word must be odd, or announced.
-    rf"(?i)(?:(?<![\w.])(?=[a-z]{{1,30}}[._\d]\w)|\b(?:e-?mail|address)(?:\sis|:)\s)"
+    rf"(?i)(?:(?<![\w.])(?=[a-z]{{1,30}}[._\d]\w)"
+    r"|\b(?:e-?mail|address|(?:reach|contact|mail|write\sto)\s(?:me|us))"
+    r"(?:\s(?:is|me|via|on|at|to)|[:,]){0,2}\s(?!me\b|us\b|them\b))"
     rf"(?P<it>{_LOCAL}\sat\s{_DOMAIN}\.[a-z]{{2,6}}\b)",
 ]
 
 _NETWORK = _any(
     "instagram insta ig twitter tiktok snap(?:chat)? telegram skype discord reddit facebook fb "
-    "whatsapp wechat venmo paypal psn steam twitch youtube linkedin"
+    "whatsapp wechat venmo paypal psn steam twitch youtube linkedin threads ebay etsy xbox"
 )
 _ACCOUNT = _any(r"user\s?name user\s?id screen\s?name gamer\s?tag nickname")
 _NICKNAME = r"[a-z][\w.:-]{2,30}\w"
@@ -55,7 +57,8 @@ _HANDLES = [
     rf"(?i)\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user)(?:\s(?:id|name|account|page))?"
     rf"(?:\s(?:is|was|as|at|under|i'm|i\sam|me)){{0,2}}[\s:=,(\"“'-]{{1,4}}(?P<it>{_ODD_WORD})",
     rf"(?i)\b(?:(?:{_NETWORK}|{_ACCOUNT}|handle):\s?[\"“']?|{_ACCOUNT}\s[\"“']"
-    rf"|(?:my\s(?:{_NETWORK}|handle)|{_ACCOUNT}|{_NETWORK}\s(?:id|name|handle))\s(?:is|was)\s[\"“']?)"
+    rf"|(?:my\s(?:{_NETWORK}|handle)|{_ACCOUNT}|{_NETWORK}\s(?:id|name|handle)|my\s\w{{1,20}}\sid)"
+    r"\s(?:is|was)\s[\"“']?)"
     rf"(?P<it>{_NICKNAME})(?![\w]|\s(?!(?:and|if|on|so|but|for)\b)\w)",
     rf"(?i)\b(?P<it>{_ODD_WORD})[\"”']?\son\s{_NETWORK}\b",
 ]
@@ -64,7 +67,8 @@ _LINKS = [
 ]
 
 _CARDS = [
-    r"(?<![\d+])(?:\d{4}[\s.\u2013-]{0,3}){3}\d{4}(?:\d{3})?(?!\d)",
+    r"(?<![\d+])(?:\d{4}[\s.,\u2013-]{0,3}){3}\d{4}(?:\d{3})?(?!\d)",
+    r"(?i)(?<![\w*•])\d{4}(?:[ -]?[\dx*•]{4}){3}(?![\w*•])",
     r"(?<![\d+])3\d{3}[ -]?\d{6}[ -]?\d{4,5}(?!\d)",
     r"(?i)(?<![\w*•])(?:\d{4,6}[ -]?)?(?:[x*•#]{2,12}[ -]?){1,4}\d{4}\b",
     r"(?i)\b(?:card|visa|mastercard|amex)[\s(:]{1,3}(?:[x*•.…#-]{1,4} ?)?(?P<it>(?!19|20)\d{4})\b",
@@ -107,8 +111,11 @@ _CODES = [
 
 _STREET = _any("street road avenue boulevard lane crescent terrace ave blvd rd ln hwy pkwy")
 _ALSO_A_WORD = _any(
-    "St Drive Dr Court Ct Place Pl Way Close Square Sq Gardens Grove Hill Park Row Walk Mews "
-    "Parade Circle Cir Trail Highway Parkway Green View Rise Loop Plaza Quay Wharf Broadway"
+    "St Drive Dr Court Ct Place Pl Way Close Square Sq Gardens? Grove Hill Park Row Walk Mews "
+    "Parade Circle Cir Trail Highway Parkway Green View Rise Loop Plaza Quay Wharf Broadway "
+    "Approach Alley Bank Causeway Chase Circus Common Cres Croft Cross Embankment End Esplanade "
+    "Expressway Fields Gate Gdns Heights Landing Meadows? Mount Pass Path Pike Point Promenade "
+    "Ridge Run Side Tce Ter Trace Turnpike Vale Villas Yard"
 )
 _NO_STREET = _any(
     "min(?:ute)?s? hours? hrs? days? nights? weeks? years? miles? km blocks? met(?:er|re)s? "
@@ -142,7 +149,11 @@ _ADDRESSES = [
     rf"\b(?:{_CAPITAL} ?)?(?:[Ss]tra(?:ß|ss)e|[Ss]tr\.|weg|[Pp]latz|gasse|[Aa]llee|straat|laan"
     rf"|gracht|gatan|vej) \d{{1,4}}[a-z]?\b{_TOWN}",
     rf"{_HOUSE}(?:(?!(?i:{_NO_STREET})\b)[a-z]{{3,20}} ){{1,2}}(?:st|drive|close|court|gardens"
-    rf"|grove|mews|place)\b(?! to\b){_TOWN}",
+    rf"|grove|mews|place|way|square|parade|hill|row)\b(?! to\b){_TOWN}",
+    rf"{_HOUSE}(?:County |State |US )?(?:Road|Route|Highway|Hwy) \d{{1,4}}\b{_TOWN}",
+    rf"(?<=\b(?:at|to|om) ){_HOUSE}(?:(?!(?i:{_NO_STREET})\b){_CAPITAL} ){{1,2}}{_CAPITAL}"
+    rf"(?=, [A-Z][a-zA-Z\d]){_TOWN}",
+    r"(?i)\b(?:house|flat|apartment|door)\s(?:number|no\.?)(?:\sis)?\s(?P<it>\d{1,4}[a-z]?)\b",
     rf"{_HOUSE}The (?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
     rf"\b(?:{_CAPITAL} ){{1,2}}(?:Cottage|House|Farm|Lodge),(?: {_CAPITAL}){{1,2}} "
     rf"(?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
@@ -154,8 +165,9 @@ _ADDRESSES = [
 _SPELLED = _any("zero oh one two three four five six seven eight nine double triple hundred")
 _PHONES = [
     rf"(?i)\b(?:{_SPELLED}[\s,-]{{1,2}}){{6,15}}{_SPELLED}\b",
-    r"(?i)\b(?:call|ring|text|phone|tel|mobile|cell|number)(?:\s(?:me|us))?(?:\s(?:on|at|is))?"
-    r"[\s:.]{1,3}(?P<it>\+?\d{3,5}(?:[ .,-]{1,2}\d{2,6}){1,3})\b",
+    r"(?i)\b(?:call|r[ia]ng|text|phon|tel|mobile|cell|number|message|dial|reach|contact|fax)\w{0,5}"
+    r"(?:\s[a-z]{1,10}){0,3}?"
+    r"[\s:.]{1,3}(?P<it>\+?\d{3,5}(?:[ .,-]{1,2}\d{2,6}){1,3})\b(?<=\d{3})(?<!000)",
     r"\b0\d{2,4},? \d{3,4},? \d{3,4}\b|\b1[ -]8\d\d[ -][A-Z\d-]{7,10}\b",
 ]
 _DIGITS = re.compile(
@@ -168,25 +180,16 @@ _NO_DETAIL = re.compile(  # Dates, times, years and sums.
 )
 _LEAST_DIGITS = 8  # With separators. A run of seven is long too.
 
+#: For each kind, surest first: a sign that a text must have in lower case, and the patterns.
 _PATTERNS = {
-    kind: list(map(re.compile, patterns))
-    for kind, patterns in {
-        EMAIL: _EMAILS,
-        LINK: _LINKS,
-        CARD: _CARDS,
-        ADDRESS: _ADDRESSES,
-        CODE: _CODES,
-        PHONE: _PHONES,
-        HANDLE: _HANDLES,
-    }.items()
+    EMAIL: (rf"[@＠]|dot|\.[a-z]{{2}}|[(\[{{<*_-] ?at?[\W_]|{_PROVIDER}", _EMAILS),
+    LINK: ("/", _LINKS),
+    CARD: (r"\d[\d/ ]\d", _CARDS),
+    ADDRESS: (r"\d|(?:cottage|house|farm|lodge),", _ADDRESSES),
+    CODE: (rf"\d|\b{_RECORD}", _CODES),
+    PHONE: (rf"\d{{3}}|\b{_SPELLED}[\s,-]+{_SPELLED}\b", _PHONES),
+    HANDLE: (rf"[@＠_$#]|u/|\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user|id)\b", _HANDLES),
 }
-#: What a text must hold for any pattern to match. Most reviews do not, and are passed at once.
-_SIGN = re.compile(
-    rf"[\d@＠_/]|\b(?:dot|ref|reference|pnr|locator|code|id|number|{_NETWORK}|{_ACCOUNT}"
-    rf"|{_PROVIDER}|{_SPELLED}\W+{_SPELLED}|handle|cottage|house|farm|lodge)\b"
-    r"|[(\[{<*-] ?at?\b|\$|\.[a-z]{2}|(?-i:[A-Z]{2}|[a-z][A-Z])",
-    re.IGNORECASE,
-)
 
 
 def find_details(text: str, names: Callable[[str], Iterator[Detail]] | None = None) -> list[Detail]:
@@ -195,7 +198,7 @@ def find_details(text: str, names: Callable[[str], Iterator[Detail]] | None = No
     >>> [each.kind for each in find_details("Write to jo@example.com or ring 020 7946 0958.")]
     ['e-mail address', 'phone number']
     """
-    found = [*(_patterned(text) if _SIGN.search(text) else ()), *(names(text) if names else ())]
+    found = [*_patterned(text), *(names(text) if names else ())]
     joined: list[tuple[int, int, int]] = []
     for start, end, rank in sorted((*each[:2], rank) for rank, each in enumerate(found)):
         if joined and start <= joined[-1][1]:
@@ -206,8 +209,9 @@ def find_details(text: str, names: Callable[[str], Iterator[Detail]] | None = No
 
 
 def _patterned(text: str) -> Iterator[Detail]:
-    for kind, patterns in _PATTERNS.items():
-        for pattern in patterns:
+    lower = text.lower()
+    for kind, (sign, patterns) in _PATTERNS.items():
+        for pattern in map(re.compile, patterns if re.search(sign, lower) else ()):
             part = "it" if "it" in pattern.groupindex else 0
             yield from (Detail(*match.span(part), kind) for match in pattern.finditer(text))
     for match in _DIGITS.finditer(text):

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +21,7 @@ from l2pg.reports.presentation import SVG, Logo, Presentation
 from l2pg.tables.xlsx_writer import MOST_CHARACTERS, MOST_ROWS, Book, Layout, Sheet, open_book
 
 _NAME, _SHORT = Layout(28, wrap=True), Layout(14)
-_COUNT, _SHARE, _RISE = Layout(11, "#,##0"), Layout(11, "0.0%"), Layout(9, "0.00")
+_COUNT, _SHARE, _RISE = Layout(11, "#,##0"), Layout(11, "0.0%"), Layout(9, "0.000")
 _LINE = 15  # Points.
 _CELL = MOST_CHARACTERS // 2 - 1  # Excel counts an emoji as two characters.
 _LOGO = 220, 70  # Pixels.
@@ -35,6 +36,7 @@ def write_workbook(
     texts = [text for analysis in analyses for text in analysis.reviews.texts]
     excerpts = Excerpts(texts, presentation.keep_details)
     with open_book(stream, scratch) as book:
+        book.style = partial(book.style, valign="top")  # Beside text that wraps.
         summary = _Table(
             book, "Summary", [(presentation.title, _NAME), ("", Layout(110, wrap=True))]
         )
@@ -212,15 +214,15 @@ class _Sheets:
             rows = [[theme.name, len(theme.mentions), *theme.counts.values()] for theme in themes]
             self._table("Themes", columns, rows)
         if themes and (excerpts := self.excerpts):
-            columns = [("Theme", _NAME), ("The clause reads as", _SHORT), ("Row", Layout(9, "0"))]
+            columns = [("Theme", _NAME), ("Row", Layout(9, "0")), ("The clause reads as", _NAME)]
             numbers = self.analysis.reviews.row_numbers
             rows = [
-                [theme.name, r.label, numbers[r.position], excerpts.clause(texts[r.position], r)]
+                [theme.name, numbers[r.position], r.label, excerpts.clause(texts[r.position], r)]
                 for theme in themes
                 for side in (theme.complaints, theme.praise, theme.others)
                 for r in side.typical
             ]
-            self._table("Quotations", [*columns, ("Quotation", Layout(100, wrap=True))], rows)
+            self._table("Quotations", [*columns, ("Quotation", Layout(90, wrap=True))], rows)
 
     def _changes(self) -> None:
         since, rows = self.analysis.since, []
