@@ -57,11 +57,15 @@ def trend(times: Array, hits: Array) -> tuple[float, bool]:
     return math.erfc(abs(z) / math.sqrt(2)), z > 0
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """P-values that allow for how many there are: below `LEVEL`, so is the risk of any fluke."""
-    order = np.argsort(p_values)
+def holm(p_values: Sequence[float], weights: Sequence[float] | None = None) -> list[float]:
+    """P-values that allow for how many there are: below `LEVEL`, so is the risk of any fluke.
+
+    The tests share that risk by their `weights`, which must not depend on how they came out.
+    """
+    shares = np.ones(len(p_values)) if weights is None else np.asarray(weights, float)
+    order = np.argsort(ratios := np.asarray(p_values) / shares)
     adjusted = np.empty(len(order))
-    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    scaled = ratios[order] * shares[order][::-1].cumsum()[::-1]
     adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
     return [float(p) for p in adjusted]
 

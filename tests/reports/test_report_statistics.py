@@ -62,6 +62,7 @@ def test_the_exact_test_and_the_allowance_agree_with_references():
         expected = stats.fisher_exact([[a, b], [c, d]]).pvalue
         assert chance.fisher(a, a + b, a + c, a + b + c + d) == pytest.approx(expected)
     assert chance.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert chance.holm([0.03, 0.02], [3, 1]) == pytest.approx([0.04, 0.04])
 
 
 def compared(rates, seed, copies=1):

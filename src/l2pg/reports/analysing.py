@@ -21,7 +21,7 @@ from l2pg.reports.reading import Reviews
 from l2pg.reports.scoring import Answer, Said, Scored, Scorer
 from l2pg.reports.shares import Share, corrected_shares, counted_shares, pooled_shares
 from l2pg.reports.stars import stars_against_words
-from l2pg.reports.summaries import Summariser, Summary
+from l2pg.reports.summaries import LEAST_REVIEWS, Summariser, Summary
 from l2pg.reports.tones import Tones
 from l2pg.reports.trust import Trust, trust_of
 
@@ -134,7 +134,7 @@ def _measure(
 def _themes(summariser: Summariser, scorer: Scorer, scored: Scored) -> list[Summary]:
     themes, kept = scored.themes, None if scorer.aspects else scorer.kept
     found = {rule.theme for rule in themes.rules if rule.origin == "found"}
-    return [
+    summaries = [
         replace(
             summariser.summary(name, scored.said[name]),
             name=masked(name, find_details(name)) if name in found else name,
@@ -143,6 +143,19 @@ def _themes(summariser: Summariser, scorer: Scorer, scored: Scored) -> list[Summ
         )
         for name in themes.names
     ]
+    covered = [row for each in summaries if not each.proposed for row in _news(each)]
+    return [each for each in summaries if not each.proposed or _is_missed(each, covered)]
+
+
+def _news(theme: Summary) -> Array:
+    """The rows that complain of it or, if none could, those that mention it."""
+    return theme.rows if len(theme.others.rows) == len(theme.mentions) else theme.complaints.rows
+
+
+def _is_missed(theme: Summary, covered: Sequence[int]) -> bool:
+    """Any file has leftovers that can be grouped. A new theme must be mostly fresh complaints."""
+    rows = _news(theme)
+    return len(np.setdiff1d(rows, covered)) >= max(LEAST_REVIEWS, len(rows) / 2)
 
 
 def _ranked(

@@ -156,6 +156,9 @@ class Analysis:
         tallies = tallies_of(self.outcomes, self.copies)
         return Record(1, self.reviews.question, self.model, self.span, tallies)
 
+    def is_proposed(self, outcome: Outcome) -> bool:
+        return any(theme.proposed and own is outcome for theme, own in self.of_themes.items())
+
     def label(self, position: int) -> str | None:
         return self.tones.classes[place] if (place := self.labels[position]) >= 0 else None
 

@@ -1,7 +1,7 @@
 """What changed since an earlier report, of which only the counts are left."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -16,7 +16,7 @@ from l2pg.files import local_path
 from l2pg.reports.breakdowns import Outcome
 
 _MOST_BYTES = 200_000_000
-_LEAST_HITS = 8  # In both files together. Fewer could never differ beyond chance.
+_FULL_WEIGHT = 200  # Hits in both files together.
 _Count = Annotated[int, msgspec.Meta(ge=0, le=100_000_000)]
 
 
@@ -125,20 +125,21 @@ def tallies_of(outcomes: Sequence[Outcome], copies: Array) -> dict[str, Tally]:
 def compare(name: str, earlier: Record, now: Record, outcomes: Sequence[Outcome]) -> Comparison:
     """Another model may judge the same words otherwise, so its classes are not compared.
 
-    A theme's complaints then are, but they count as changed only if its mentions did too.
+    A theme's complaints then are, but they count as changed only if its mentions did too. A rare
+    outcome can hardly show a change, so it gets less of the risk of a fluke than a common one.
     """
-    same_model, found = earlier.model == now.model, {}
+    same_model, found, weights = earlier.model == now.model, {}, []
     for outcome in outcomes:
         old, new = earlier.tallies.get(outcome.key), now.tallies.get(outcome.key)
         suspect = outcome.by_model and not same_model
-        if old and new and not (suspect and outcome.mentions is None):
+        if old and new and outcome.key not in found and not (suspect and outcome.mentions is None):
             found[outcome.key] = _change(old, new, suspect)
-    tested = [key for key in found if _hits(key, earlier.tallies, now.tallies) >= _LEAST_HITS]
-    adjusted = dict(zip(tested, chance.holm([found[key].p for key in tested]), strict=True))
+            weights.append(min(1 + old.distinct_hits + new.distinct_hits, _FULL_WEIGHT))
+    adjusted = chance.holm([change.p for change in found.values()], weights)
     return Comparison(
         name,
         earlier.span,
-        {key: replace(change, p=adjusted.get(key, 1.0)) for key, change in found.items()},
+        {key: replace(found[key], p=p) for key, p in zip(found, adjusted, strict=True)},
         [each.name for key, each in earlier.tallies.items() if key not in now.tallies],
         same_model,
     )
@@ -153,10 +154,6 @@ def in_order(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 def record_json(record: Record) -> Any:
     return msgspec.json.decode(msgspec.json.encode(record))
-
-
-def _hits(key: str, *reports: Mapping[str, Tally]) -> int:
-    return sum(tallies[key].distinct_hits for tallies in reports)
 
 
 def _change(old: Tally, new: Tally, by_mentions: bool) -> Change:

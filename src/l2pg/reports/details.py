@@ -26,13 +26,13 @@ def _any(words: str) -> str:
 
 _AT = r"(?:\s?(?:[@＠]|[(\[{<*_-] ?(?:at?|@) ?[)\]}>*_-])\s?|(?-i:\sAT\s(?=[a-z])))"
 _SPELLED_DOT = r"(?:\s?[(\[{<*_-] ?(?:dot|\.) ?[)\]}>*_-]\s?|\sdot\s)"
-_LOCAL = rf"(?<![\w.+-])\w[\w.+'%-]{{0,63}}(?:{_SPELLED_DOT}\w{{1,30}}){{0,2}}"
+_LOCAL = rf"(?<![\w.+&-])\w[\w.+'%&=-]{{0,63}}(?:{_SPELLED_DOT}\w{{1,30}}){{0,2}}"
 _DOT = rf"(?:\.|{_SPELLED_DOT})"
 _PROVIDER = _any("gmail googlemail hotmail outlook yahoo icloud aol proton(?:mail)? gmx")
 _DOMAIN = rf"[^\W\d][\w-]{{0,62}}(?:{_DOT}[\w-]{{1,63}}){{0,4}}"
 _ENDING = _any("com? org net edu gov")
 _EMAILS = [
-    rf"(?:mailto:)?{_LOCAL}[@＠][^\W\d][\w-]{{1,62}}(?:[.,][\w-]{{1,63}}){{0,5}}",
+    rf"(?:mailto:)?{_LOCAL}[@＠](?:[^\W\d]|\d{{2,9}}\.?[^\W\d]{{2}})[\w-]{{1,62}}(?:[.,][\w-]{{1,63}}){{0,5}}",
     rf"(?i)(?![\d.]+\s){_LOCAL}{_AT}{_DOMAIN}(?:{_DOT}[a-z]{{2,}}|\s?[.,]?\s{_ENDING})\b",
     rf"(?i){_LOCAL}(?:{_AT}|\sat\s)(?:{_PROVIDER}\b|{_DOMAIN}{_SPELLED_DOT}[a-z]{{2,3}}\b)"
     rf"(?:{_DOT}[a-z]{{2,6}}\b){{0,2}}",
@@ -52,14 +52,17 @@ _NICKNAME = r"[a-z][\w.:-]{2,30}\w"
 _ODD_WORD = rf"(?=[\w.:-]{{0,30}}(?:[\d_]|(?-i:[a-z][A-Z][a-z]|[a-z]\.[a-z]{{3}}))){_NICKNAME}"
 _HANDLES = [
     r"(?<![\w@])[@＠](?:[^\W\d]|\d{1,9}[^\W\d]{3})(?:[\w.-]{0,40}\w)?|(?<!\S)\$[A-Z][a-z]\w{2,20}",
+    r"\b(?:[A-Z][a-z]{2,15}){2,4}\d{2,4}\b",
     r"(?<![\w/])/?u/[\w-]{3,30}|\b[^\W\d][\w.]{1,30}#\d{4}\b",
     r"\b[^\W\d_][^\W_]{0,30}(?:_{1,2}[^\W_]{1,30}){1,5}_?\b",
-    rf"(?i)\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user)(?:\s(?:id|name|account|page))?"
+    rf"(?i)\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user)(?:\s(?:id|name|account|page|channel|tag|profile))?"
     rf"(?:\s(?:is|was|as|at|under|i'm|i\sam|me)){{0,2}}[\s:=,(\"“'-]{{1,4}}(?P<it>{_ODD_WORD})",
     rf"(?i)\b(?:(?:{_NETWORK}|{_ACCOUNT}|handle):\s?[\"“']?|{_ACCOUNT}\s[\"“']"
     rf"|(?:my\s(?:{_NETWORK}|handle)|{_ACCOUNT}|{_NETWORK}\s(?:id|name|handle)|my\s\w{{1,20}}\sid)"
     r"\s(?:is|was)\s[\"“']?)"
     rf"(?P<it>{_NICKNAME})(?![\w]|\s(?!(?:and|if|on|so|but|for)\b)\w)",
+    rf"(?i)\b(?:{_ACCOUNT}|handle)(?:\s[a-z]{{1,12}}){{1,5}}?[\s:,\"“']{{1,3}}(?P<it>{_ODD_WORD})",
+    rf"\b(?i:{_ACCOUNT}(?::|\sis))\s(?P<it>[A-Z]\w{{1,20}}(?: [A-Z\d]\w{{0,20}}){{1,2}})",
     rf"(?i)\b(?P<it>{_ODD_WORD})[\"”']?\son\s{_NETWORK}\b",
 ]
 _LINKS = [
@@ -73,19 +76,19 @@ _CARDS = [
     r"(?i)(?<![\w*•])(?:\d{4,6}[ -]?)?(?:[x*•#]{2,12}[ -]?){1,4}\d{4}\b",
     r"(?i)\b(?:card|visa|mastercard|amex)[\s(:]{1,3}(?:[x*•.…#-]{1,4} ?)?(?P<it>(?!19|20)\d{4})\b",
     r"(?i)\b(?:exp|expiry|expires|expiration|valid\s(?:thru|to|until))(?:\sdate)?[\s:.]{1,3}"
-    r"(?P<it>[01]?\d ?/ ?(?:20)?\d\d)\b(?!/)",
+    r"(?P<it>[01]?\d ?/ ?(?:20)?\d\d|[01]\d[23]\d)\b(?!/)",
     r"(?i)\b(?:ending|ends|last\s(?:four|4)(?:\sdigits)?|cv[vc]2?|security\scode|pin)"
     r"(?:\s(?:in|with|are|is|was))?[\s:.…-]{1,4}(?P<it>\d{3,5})\b",
     r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b",  # An IBAN.
 ]
 
 _RECORD = _any(
-    "booking reservation confirmation conf order ticket case claim complaint tracking invoice "
+    "booking reservation res confirmation conf order ticket case claim complaint tracking invoice "
     "account acct member(?:ship)? policy voucher itinerary transaction receipt customer patient "
     "passport parcel rma serial ref reference pnr locator code id"
 )
 _REFERENCE = _any(r"ref reference pnr locator code id number num no nr")
-_NAMED = rf"(?:{_RECORD}\s?(?:{_REFERENCE}|#)|ref|reference|pnr|locator|(?:sort\s)?code)"
+_NAMED = rf"(?:{_RECORD}\.?\s?(?:{_REFERENCE}|#)|ref|reference|pnr|locator|(?:sort\s)?code)"
 _GAP = r"[\s:#=.,(\"“'\u2013-]{1,4}"
 _LINKING = rf"(?:{_GAP}(?:is|was))?{_GAP}"
 _AMOUNT = (
@@ -97,7 +100,7 @@ _CODES = [
     rf"(?i)\b{_RECORD}(?:{_GAP}[a-z']{{1,12}}){{0,6}}?{_GAP}"
     rf"(?P<it>(?=[a-z/-]{{0,12}}(?:\d{{4}}|\d{{1,3}}[a-z-]{{1,5}}[a-z\d]{{2}})){_WITH_DIGIT})\b",
     rf"(?i)\b{_NAMED}{_LINKING}(?P<it>"
-    r"(?:(?-i:[A-Z]{1,4}) ?)?(?:\d{2,9}(?:[ .-]\d{2,9}){1,3}|\d{3,9})\b"
+    r"(?:(?-i:[A-Z]{1,4}) ?)?(?:\d{2,9}(?:[ .-]\d{2,9}){1,3}|\d{3,9})\b(?-i: [B-HJ-Z]\b)?"
     r"|(?=[a-z]{0,4}[^\Waeiouy]{4})(?![a-z]*(?:gh|ch|th|ng))[a-z]{5,8}\b)",
     # Capitals alone are a code only where the words around them are not shouted.
     rf"\b(?=.[a-z]|PNR|ID)(?i:{_RECORD}(?:\s{_REFERENCE})?{_LINKING})"
@@ -106,6 +109,7 @@ _CODES = [
     r"\b(?=[A-Z\d]{5,24}\b)(?:[A-Z]+\d+[A-Z]+\d|\d+[A-Z]+\d+[A-Z])[A-Z\d]*",
     r"\b(?=[A-Z\d]{6}\b)(?:[A-Z]{1,4}\d{1,2}[A-Z]+|\d[A-Z]{3,}\d*|[A-Z]{4,5}\d+)\b",
     r"\b(?=[a-z\d]{6}\b)(?:[a-z]+\d+[a-z]+\d|\d+[a-z]+\d+[a-z])[a-z\d]*",
+    rf"(?i)\b{_RECORD}{_LINKING}(?P<it>[a-z]{{1,4}}\d{{1,3}}[a-z]{{1,4}})\b",
     r"(?:\b[A-Z]{1,5}[-/]?(?:[A-Z\d]{2,4}[-/])?\d|#\d|\b[A-Z]{2,4}-)\d{4,20}(?:-?[A-Z\d]{1,6}){0,3}\b",
 ]
 
@@ -117,6 +121,7 @@ _ALSO_A_WORD = _any(
     "Expressway Fields Gate Gdns Heights Landing Meadows? Mount Pass Path Pike Point Promenade "
     "Ridge Run Side Tce Ter Trace Turnpike Vale Villas Yard"
 )
+_DWELLING = _any("cottage house farm lodge barn rectory vicarage manor bungalow villa")
 _NO_STREET = _any(
     "min(?:ute)?s? hours? hrs? days? nights? weeks? years? miles? km blocks? met(?:er|re)s? "
     "yards? feet stars? ways? lanes? gb tb gig hard flash usb dvd cd dis[ck] test "
@@ -129,7 +134,7 @@ _POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _TOWN = (
     r"(?:\.?,? (?:(?i:apt|apartment|unit|suite|flat)\.? ?#?|#)\w{1,5})?"
     rf"(?:\.?(?:,? {_CAPITAL}){{0,4}},? "
-    rf"(?:(?i:{_POSTCODE})|\d{{4,5}}(?:-\d{{4}})?(?: {_CAPITAL})?)\b"
+    rf"(?:(?i:{_POSTCODE})|\d{{4,6}}(?:-\d{{4}})?(?: {_CAPITAL})?)\b"
     rf"|, {_CAPITAL}(?: {_CAPITAL})?(?=[.,;)]|$))?"
 )
 _STREET_FIRST = _any(
@@ -147,17 +152,17 @@ _ADDRESSES = [
     rf"(?:{_CAPITAL}(?: {_CAPITAL}){{0,3}}|(?:\w{{1,30}} ){{1,2}}(?i:{_ALSO_A_WORD})\b){_TOWN})",
     rf"(?:{_HOUSE}{_FOREIGN_STREET}|\b{_FOREIGN_STREET},? \d{{1,4}}[A-Za-z]?\b){_TOWN}",
     rf"\b(?:{_CAPITAL} ?)?(?:[Ss]tra(?:ß|ss)e|[Ss]tr\.|weg|[Pp]latz|gasse|[Aa]llee|straat|laan"
-    rf"|gracht|gatan|vej) \d{{1,4}}[a-z]?\b{_TOWN}",
+    rf"|gracht|gatan|gade|vägen|veien|vej|damm|ufer) \d{{1,4}}[a-z]?\b{_TOWN}",
     rf"{_HOUSE}(?:(?!(?i:{_NO_STREET})\b)[a-z]{{3,20}} ){{1,2}}(?:st|drive|close|court|gardens"
     rf"|grove|mews|place|way|square|parade|hill|row)\b(?! to\b){_TOWN}",
     rf"{_HOUSE}(?:County |State |US )?(?:Road|Route|Highway|Hwy) \d{{1,4}}\b{_TOWN}",
     rf"(?<=\b(?:at|to|om) ){_HOUSE}(?:(?!(?i:{_NO_STREET})\b){_CAPITAL} ){{1,2}}{_CAPITAL}"
     rf"(?=, [A-Z][a-zA-Z\d]){_TOWN}",
     r"(?i)\b(?:house|flat|apartment|door)\s(?:number|no\.?)(?:\sis)?\s(?P<it>\d{1,4}[a-z]?)\b",
-    rf"{_HOUSE}The (?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
-    rf"\b(?:{_CAPITAL} ){{1,2}}(?:Cottage|House|Farm|Lodge),(?: {_CAPITAL}){{1,2}} "
+    rf"{_HOUSE}[Tt]he (?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
+    rf"\b(?:{_CAPITAL} ){{1,2}}(?i:{_DWELLING}),(?: {_CAPITAL}){{1,2}} "
     rf"(?:{_ALSO_A_WORD}|(?i:{_STREET}))\b{_TOWN}",
-    rf"(?i:\bp\.? ?o\.? box) \d{{1,6}}{_TOWN}",
+    rf"\b(?:(?i:p\.? ?o\.? box) \d{{1,6}}|Box \d{{2,6}}(?=,)(?:, RR ?\d{{1,2}})?){_TOWN}",
     rf"\b(?:{_POSTCODE})\b(?<![GMT]B|HZ)|(?<=, )[A-Z]{{2}} \d{{5}}(?:-\d{{4}})?\b",
     rf"(?i)\b(?:post|postal|zip)\s?code{_LINKING}(?P<it>{_POSTCODE}|\d{{4,6}})\b",
 ]
@@ -167,7 +172,9 @@ _PHONES = [
     rf"(?i)\b(?:{_SPELLED}[\s,-]{{1,2}}){{6,15}}{_SPELLED}\b",
     r"(?i)\b(?:call|r[ia]ng|text|phon|tel|mobile|cell|number|message|dial|reach|contact|fax)\w{0,5}"
     r"(?:\s[a-z]{1,10}){0,3}?"
-    r"[\s:.]{1,3}(?P<it>\+?\d{3,5}(?:[ .,-]{1,2}\d{2,6}){1,3})\b(?<=\d{3})(?<!000)",
+    r"[\s:.]{1,3}(?P<it>\+?\d{3,5}(?:[ .,-]{1,2}\d{2,6}){1,3})\b(?<=\d{3})(?<!\W000)",
+    r"(?i)\b(?=(?:[o ]{0,4}\d){5})[0o][\do]{2,4}(?: ?[\do]{3,4}){2}\b",  # With letters for zeros.
+    r"(?<=\b(?:on|at) )[2-9]\d\d[ -]\d{4}\b(?<!00)",
     r"\b0\d{2,4},? \d{3,4},? \d{3,4}\b|\b1[ -]8\d\d[ -][A-Z\d-]{7,10}\b",
 ]
 _DIGITS = re.compile(
@@ -176,7 +183,8 @@ _DIGITS = re.compile(
 )
 _NO_DETAIL = re.compile(  # Dates, times, years and sums.
     r"(?<!\d\.)(?<!-\d\d-)\b(?:\d\d?([-/.])\d\d?\1(?:19|20)?\d\d|(?:19|20)\d\d([-/.])\d\d?\2\d\d?)\b(?!\.\d|-\d\d(?!/))"
-    r"|(?<![\d.])\b\d{1,4}\.\d\d?\b(?!\.\d)|^\(?(?:19|20)\d\d\W{1,3}(?:19|20)\d\d$|\d{1,3}(?:\W?000)+$"
+    r"|(?<![\d.])\b\d{1,4}\.\d\d?\b(?!\.\d)|^\(?(?:19|20)\d\d\W{1,3}(?:19|20)\d\d$"
+    r"|^[1-9]\d{0,2}(?:\W?000)+$"
 )
 _LEAST_DIGITS = 8  # With separators. A run of seven is long too.
 
@@ -185,10 +193,13 @@ _PATTERNS = {
     EMAIL: (rf"[@＠]|dot|\.[a-z]{{2}}|[(\[{{<*_-] ?at?[\W_]|{_PROVIDER}", _EMAILS),
     LINK: ("/", _LINKS),
     CARD: (r"\d[\d/ ]\d", _CARDS),
-    ADDRESS: (r"\d|(?:cottage|house|farm|lodge),", _ADDRESSES),
+    ADDRESS: (rf"\d|{_DWELLING},", _ADDRESSES),
     CODE: (rf"\d|\b{_RECORD}", _CODES),
     PHONE: (rf"\d{{3}}|\b{_SPELLED}[\s,-]+{_SPELLED}\b", _PHONES),
-    HANDLE: (rf"[@＠_$#]|u/|\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user|id)\b", _HANDLES),
+    HANDLE: (
+        rf"[@＠_$#]|u/|[a-z]\d\d|\b(?:{_NETWORK}|{_ACCOUNT}|handle|login|user|id)\b",
+        _HANDLES,
+    ),
 }
 
 

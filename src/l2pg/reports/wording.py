@@ -268,8 +268,7 @@ def changes(analysis: Analysis, comparison: Comparison) -> list[str]:
         lines = [f"Nothing could be compared with {since}."]
     elif not clear:
         lines = [f"Nothing that was compared with {since} changed beyond chance."]
-    listed = analysis.priorities if analysis.tones else analysis.themes
-    if new := [theme.name for theme in listed if theme.proposed]:
+    if new := [theme.name for theme in analysis.themes if theme.proposed]:
         lines.append(f"New in this report, as the kept themes miss them: {_quoted(new)}.")
     return lines
 
