@@ -59,3 +59,20 @@ def airline(count, seed=0, subjects=tuple(AIRLINE)):
         texts.append(text.format(**{k: draw.choice(v) for k, v in FILLERS.items()}).strip())
         codes.append(own)
     return texts, codes
+
+
+def matches(themes, table):
+    """The positions of the texts that have each theme."""
+    found = table.highest(themes.strengths(table)) > 0
+    return {
+        name: set(own.nonzero()[0].tolist())
+        for name, own in zip(themes.names, found.T, strict=True)
+    }
+
+
+def having(subject, codes):
+    return {position for position, own in enumerate(codes) if subject in own}
+
+
+def f1(found, true):
+    return 2 * len(found & true) / (len(found) + len(true))

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace as changed
 
-from l2pg.arrays import Array
 from l2pg.data.coded import Coded
 from l2pg.encoders import BUNDLED
 from l2pg.errors import InputError, StoreError
@@ -74,35 +73,36 @@ def learn_themes(
         hints = {rule.theme: rule.hints for rule in themes.rules if not rule.dropped}
         frame = [Aspect(each, hints.get(themes.spelled(each) or "", ())) for each in coded.names]
         themes = named_themes(frame, table.space, no_themes(table.space))
-    themes = with_loans(snapshot, name, with_frame(themes, coded, add))
+    themes = with_loans(snapshot, name, with_frame(themes, coded, add), afresh=replace)
     themes, scores = learn_codes(themes, table, coded)
     return _with(snapshot, name, themes), scores
 
 
-def with_loans(snapshot: Snapshot, name: str, themes: Themes) -> Themes:
+def with_loans(snapshot: Snapshot, name: str, themes: Themes, afresh: bool = False) -> Themes:
     """Names that are new to the domain, which need not exist, borrow from today's lenders.
 
     So does any rule with a loan that the store does not hold, since its lender may have gone.
     """
-    kept = _kept(snapshot, name) or themes.take([])
-    stored = {(start.tobytes(), loan.tobytes()) for start, loan in _origins(kept)}
+    kept = _kept(snapshot, name)
+    stored = set(_origins(kept) if kept and not afresh else ())
     places = [
         place
-        for place, (start, loan) in enumerate(_origins(themes))
-        if (start.tobytes(), loan.tobytes()) not in stored
-        and (themes.rules[place].lent or themes.rules[place].origin == "named")
+        for place, (rule, origin) in enumerate(zip(themes.rules, _origins(themes), strict=True))
+        if origin not in stored and (rule.lent or rule.origin == "named")
     ]
-    earlier = kept.borrowed_from if _kept(snapshot, name) else ()
-    return _borrowing(changed(themes, borrowed_from=earlier), _lenders(snapshot, name), places)
+    themes = changed(themes, borrowed_from=kept.borrowed_from if kept else ())
+    return _borrowing(themes, _lenders(snapshot, name), places)
 
 
 def refresh_themes(snapshot: Snapshot, name: str) -> Snapshot:
-    """Take up what lenders have learned since. With nothing to gain, the snapshot is given back."""
-    if not (kept := _kept(snapshot, name)):
+    """Take up what the lenders know now. With no lender or no name, the snapshot is given back.
+
+    Whether it is a change never goes by what they hold, since `undo` would then tell of that.
+    """
+    kept, lenders = _kept(snapshot, name), _lenders(snapshot, name)
+    if not (kept and lenders and may_borrow(kept)):
         return snapshot
-    themes = _borrowing(kept, _lenders(snapshot, name), may_borrow(kept))
-    same = themes.weights is kept.weights and themes.borrowed_from == kept.borrowed_from
-    return snapshot if same else _with(snapshot, name, themes)
+    return _with(snapshot, name, _borrowing(kept, lenders, may_borrow(kept)))
 
 
 def borrowers(snapshot: Snapshot, lender: str) -> list[str]:
@@ -140,9 +140,7 @@ def _kept(snapshot: Snapshot, name: str) -> Themes | None:
 
 def _with(snapshot: Snapshot, name: str, themes: Themes) -> Snapshot:
     if len(themes.names) > MAX_KEPT:
-        raise InputError(
-            f"A domain may keep {MAX_KEPT} themes, not {len(themes.names)}."
-        )
+        raise InputError(f"A domain may keep {MAX_KEPT} themes, not {len(themes.names)}.")
     return snapshot.with_domain(name, changed(snapshot.domains[name], themes=themes))
 
 
@@ -156,14 +154,17 @@ def _lenders(snapshot: Snapshot, borrower: str) -> dict[str, Themes]:
 
 
 def _borrowing(themes: Themes, lenders: Mapping[str, Themes], places: Sequence[int]) -> Themes:
-    if not places:
-        return themes
+    """Every lender is recorded, even if no rule took anything from it."""
     themes = borrowed(themes, list(lenders.values()), places)
+    if not may_borrow(themes):
+        return themes
     return changed(themes, borrowed_from=tuple(sorted({*themes.borrowed_from, *lenders})))
 
 
-def _origins(themes: Themes) -> "zip[tuple[Array, Array]]":
-    return zip(themes.contribution[START], themes.weights[LOANS], strict=True)
+def _origins(themes: Themes) -> list[bytes]:
+    """What each rule started from, and was lent."""
+    pairs = zip(themes.contribution[START], themes.weights[LOANS], strict=True)
+    return [start.tobytes() + loan.tobytes() for start, loan in pairs]
 
 
 def _without_hints(themes: Themes, aspect: Aspect) -> Themes:

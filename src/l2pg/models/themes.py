@@ -212,7 +212,7 @@ class Themes:
             return {
                 key: array
                 if key == CENTRE
-                else np.vstack([array, weights * (key != LOANS)], dtype=np.float32)
+                else np.vstack([array, np.where(key == LOANS, 0, weights)], dtype=np.float32)
                 for key, array in tensors.items()
             }
 
