@@ -38,7 +38,7 @@ def test_names_match_by_meaning_and_each_gets_its_clauses_class(predictor):
         "The puppy hates the leash.": {"dog": "negative"},
         "Love it!": {},
     }
-    found = said(predictor, expected, "food,service,price,battery,delivery,dog")
+    found = said(predictor, list(expected), "food,service,price,battery,delivery,dog")
     assert found == list(expected.values())
 
 

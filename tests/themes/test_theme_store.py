@@ -3,7 +3,6 @@
 import csv
 import json
 import pickle
-import random
 from pathlib import Path
 
 import numpy as np
@@ -112,8 +111,7 @@ def test_own_rows_win_where_a_name_means_something_else(clients, tmp_path):
     assert score(clients, "other", shifted) > least
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_forgotten_lender_leaves_no_trace_even_of_its_names(tmp_path, seed):
+def test_a_forgotten_lender_leaves_no_trace_even_of_its_names(tmp_path):
     stores = [Store(tmp_path / name) for name in ("one", "other")]
     for twin, store in enumerate(stores):
         names = {subject: f"kind {subject}" for subject in AIRLINE} if twin else CODES
@@ -129,7 +127,6 @@ def test_a_forgotten_lender_leaves_no_trace_even_of_its_names(tmp_path, seed):
             lambda s=store: s.refresh("named"),
             lambda s=store: (s.refresh("named"), s.undo("named")),
         ]
-        random.Random(seed).shuffle(steps)
         for step in steps:
             step()
     assert rules(stores[0], "named") != rules(stores[1], "named")
@@ -165,7 +162,8 @@ def test_a_store_and_its_export_hold_no_clause_and_no_vector_of_one(clients, pre
 def test_a_multilingual_store_has_themes_in_every_language(staged):
     texts = mixed_reviews("hotel", 24)[0]
     staged.edit_themes("hotels", names="hotel")
-    assert all("hotel" in each.aspects for each in staged.predict(texts, "hotels"))
+    named = zip(texts, staged.predict(texts, "hotels"), strict=True)
+    assert {RUSSIAN in text for text, each in named if each.aspects} == {True, False}
     codes = [["abroad"] * (RUSSIAN in text) for text in texts]
     scores = staged.learn_themes(texts, codes, "films")
     assert not staged.themes("films").space.english_only

@@ -24,7 +24,9 @@ LEAST_REVIEWS = 3  # That use a phrase.
 _MAX_PHRASES = 600
 _LANGUAGE_SHARE = 0.02  # Of all words, that a language's stop words must explain.
 _SAME_MEANING = 0.78  # The cosine between a word and its translation, or a near synonym.
-_A_NAME = 0.5  # The cosine between a name and the common direction of its kind.
+#: The cosine between a name and the common direction of its kind, by whether the encoder is English
+#: only. A multilingual one takes any word that it hardly knows for something of a name.
+_A_NAME = {True: 0.5, False: 0.62}
 _THE_WHOLE = 0.42  # The cosine between what a file reviews and its mean.
 _TOKEN = re.compile(rf"\S+@\S+|(?:https?:|www\.)\S+|[@#]\w+|(?:{WORD.pattern})(?:-\w+)*|\S")
 _KINDS = (english.PEOPLE, english.PLACES, english.KINDS_OF_PEOPLE, english.KINDS_OF_PLACES)
@@ -114,7 +116,7 @@ class _Topics:
             self._listed |= english.FUNCTION_WORDS | english.VAGUE
         every = sorted({*texts, *self._listed, *chain(*_KINDS)})
         self._points = dict(zip(every, unit(embed(every, table.space) - centre), strict=True))
-        self._width = len(centre)
+        self._width, self._a_name = len(centre), _A_NAME[table.space.english_only]
 
     def of(self, texts: Sequence[str]) -> Array:
         return np.array([self._points[text] for text in texts], np.float32).reshape(-1, self._width)
@@ -123,7 +125,7 @@ class _Topics:
         """People, places and dates, which need have no capital."""
         points = self.of(words)
         kinds = points @ unit(np.array([self.of(sorted(each)).sum(axis=0) for each in _KINDS])).T
-        named = kinds[:, :2].max(axis=1) > np.maximum(kinds[:, 2:].max(axis=1), _A_NAME)
+        named = kinds[:, :2].max(axis=1) > np.maximum(kinds[:, 2:].max(axis=1), self._a_name)
         listed = (points @ self.of(sorted(self._listed)).T).max(axis=1) > _SAME_MEANING
         return {
             word
@@ -228,8 +230,8 @@ def _usual(uses: Collection[_Use]) -> str:
         counts[form.lower()] += (1 + 4 * as_noun) * (1 + form.endswith("s"))
     best = max(sorted(counts), key=counts.__getitem__)
     written = Counter(form for form, _ in uses if form.lower() == best)
-    usual = max(sorted(written, reverse=True), key=written.__getitem__)
-    return " ".join(word.lower() if word.istitle() else word for word in usual.split())
+    first, *rest = max(sorted(written, reverse=True), key=written.__getitem__).split()
+    return " ".join([first.lower() if first.istitle() else first, *rest])
 
 
 def _stop_words(clauses: Sequence[str]) -> frozenset[str]:
