@@ -1,165 +1,105 @@
-"""Named aspects and found themes in a new store, on SemEval-2014's restaurant sentences.
+"""Named, learned and found themes, in a new store, on the five sets of `themes5`.
 
-    python -m benchmarks.themes.quality quality restaurant_themes.test.tsv
-    python -m benchmarks.themes.quality time FILE ... [--rows 1500]
+    python -m benchmarks.themes.quality DATA [--split dev]
 
-The file for `quality` has a `text` column, and one for each category that holds its polarity,
-`conflict` or nothing. `time` takes any files of texts, and gives processor seconds.
+Coded reviews are the first rows of `pool`. Polarity is scored on the true mentions that are found,
+where no answer is right for a `conflict`. Themes are found in the rows that they are scored on, and
+each true theme takes the F1 of the found one that matches it best.
 """
 
-import argparse
 import csv
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from sklearn.cluster import KMeans
 
-from benchmarks.harness import print_result
+from benchmarks.themes.sets import (
+    SETS,
+    Row,
+    coded,
+    f1_of,
+    names_of,
+    new_store,
+    rows_of,
+    start,
+    with_mean,
+)
 from l2pg import Store
-from l2pg.encoders import topic_encoder
 from l2pg.models import matching
-from l2pg.models.aspects import find_aspects, parse_aspects
-from l2pg.models.predictor import Predictor
-from l2pg.models.topics import embed
-from l2pg.reports.themes import find_themes
-from l2pg.tables import read_labelled
+from l2pg.models.aspects import Aspect
 
-THEMES = 12
-TIMED_ASPECTS = "price,quality,service,delivery,design"
-Rows = Sequence[dict[str, str]]
+FOUND = 16
+MOST_ROWS = 1100  # As many as any set has to test on.
 
 
-def mention_scores(rows: Rows, found: set[tuple[int, str]]) -> dict[str, float]:
-    true = {(i, name) for i, row in enumerate(rows) for name in categories(row)}
-    right = len(true & found)
-    return {
-        "precision": 100 * right / len(found),
-        "recall": 100 * right / len(true),
-        "micro_f1": 200 * right / (len(true) + len(found)),
-    }
+def taught(data: Path, split: str, reviews: int) -> dict[str, dict[str, float]]:
+    results = {}
+    for name in SETS:
+        names, rows = names_of(data, name), rows_of(data, name, split)[:MOST_ROWS]
+        with new_store() as store:
+            store.edit_themes(name, names=[Aspect(each) for each in names])
+            if reviews:
+                store.learn_themes(coded(rows_of(data, name, "pool")[:reviews], names), None, name)
+            results[name] = f1_of(store, name, coded(rows, names)) | polarity(store, name, rows)
+    return with_mean(results)
 
 
-def polarity_scores(rows: Rows, labels: dict[tuple[int, str], str | None]) -> dict[str, float]:
-    """Over the mentions that were rightly found. No answer is right for a `conflict`."""
-    pairs = [(rows[i][name], label) for (i, name), label in labels.items() if rows[i][name]]
-    right = sum(true == label for true, label in pairs)
-    plain = sum(true != "conflict" for true, _ in pairs)
-    opposed = [
-        rows[i][name] == label
-        for (i, name), label in labels.items()
-        if rows[i][name] and {"negative", "positive"} <= set(rows[i].values())
-    ]
-    return {
-        "mentions": len(pairs),
-        "all": 100 * right / len(pairs),
-        "without_conflict": 100 * right / plain,
-        "mentions_in_opposed_sentences": len(opposed),
-        "in_opposed_sentences": 100 * sum(opposed) / len(opposed),
-    }
-
-
-def categories(row: dict[str, str]) -> list[str]:
-    return [name for name, polarity in row.items() if name != "text" and polarity]
-
-
-def named(predictor: Predictor, rows: Rows) -> dict[str, Any]:
-    texts, names = [row["text"] for row in rows], [name for name in rows[0] if name != "text"]
-
-    def labels() -> dict[tuple[int, str], str | None]:
-        matching.matcher.cache_clear()
-        found = find_aspects(predictor, texts, parse_aspects(names))
-        return {(i, name): each[name].label for i, each in enumerate(found) for name in each}
-
-    found, whole = labels(), predictor.predict(texts)
+def bare_names(data: Path, split: str) -> dict[str, dict[str, float]]:
     with patch.object(matching, "usual_hints", lambda _: ()):
-        bare = labels()
-    said = {(i, name) for i, text in enumerate(texts) for name in names if name in text.lower()}
-    return {
-        "mentions": mention_scores(rows, set(found)),
-        "mentions_without_glossary": mention_scores(rows, set(bare)),
-        "mentions_by_searching_for_the_name": mention_scores(rows, said),
-        "polarity": polarity_scores(rows, found),
-        "polarity_of_the_whole_sentence": polarity_scores(
-            rows, {(i, name): whole[i].label for i, name in found}
-        ),
+        return taught(data, split, 0)
+
+
+def polarity(store: Store, domain: str, rows: list[Row]) -> dict[str, float]:
+    predictions = store.predict([row["text"] for row in rows], domain)
+    right = [
+        each.aspects[theme].label == true
+        for row, each in zip(rows, predictions, strict=True)
+        for theme, true in zip(row["themes"], row.get("polarities", ()), strict=False)
+        if theme in each.aspects
+    ]
+    return {"polarity": 100 * float(np.mean(right))} if right else {}
+
+
+def found(data: Path, split: str) -> dict[str, dict[str, float]]:
+    results = {}
+    for name in SETS:
+        rows = coded(rows_of(data, name, split)[:MOST_ROWS], names_of(data, name))
+        with new_store() as store:
+            themes = store.find_themes(rows.texts, name, count=FOUND).names
+            said = store.predict(rows.texts, name)
+        ours = np.array([[theme in each.aspects for theme in themes] for each in said], float)
+        true = np.array([[theme in each for theme in rows.names] for each in rows.themes])
+        f1 = 200 * ours.T @ true / (ours.sum(axis=0)[:, None] + true.sum(axis=0))
+        results[name] = {"best_f1": f1.max(axis=0).mean(), "themes": len(themes)}
+    return with_mean(results)
+
+
+def alexa(data: Path) -> dict[str, object]:
+    """Of the reviews with a text that the model calls negative, and of those with under 3 stars."""
+    with (data / "exports" / "amazon_alexa.tsv").open(encoding="utf-8-sig") as file:
+        rows = [
+            row for row in csv.DictReader(file, delimiter="\t") if row["verified_reviews"].strip()
+        ]
+    texts = [row["verified_reviews"] for row in rows]
+    with new_store() as store:
+        names = store.find_themes(texts, "alexa").names
+        said = store.predict(texts, "alexa")
+    groups = {
+        "negative": [each for each in said if each.label == "negative"],
+        "low_stars": [each for row, each in zip(rows, said, strict=True) if int(row["rating"]) < 3],
     }
-
-
-def purity(groups: Sequence[Sequence[int]], truth: Sequence[str]) -> dict[str, float]:
-    """A sentence that is in two groups counts in both."""
-    tallies = [Counter(truth[i] for i in group) for group in groups if len(group)]
-    return {
-        "purity": 100 * sum(max(t.values()) for t in tallies) / sum(t.total() for t in tallies),
-        "coverage": 100 * len({i for group in groups for i in group}) / len(truth),
+    return {"themes": names} | {
+        key: {"reviews": len(group), "in_a_theme": 100 * np.mean([bool(e.aspects) for e in group])}
+        for key, group in groups.items()
     }
-
-
-def discovered(predictor: Predictor, rows: Rows) -> dict[str, Any]:
-    single = [row for row in rows if len(categories(row)) == 1]
-    texts, truth = [row["text"] for row in single], [categories(row)[0] for row in single]
-    themes = find_themes(predictor, texts, count=THEMES)
-    ours = purity([[each.position for each in theme.mentions] for theme in themes], truth)
-    points = embed(texts, topic_encoder(predictor.cascade.stages[0].encoder))
-
-    def clustered(coverage: float) -> dict[str, float]:
-        """The mean of five seeds, keeping the sentences that are nearest to a centre."""
-        runs = []
-        for seed in range(5):
-            distances = KMeans(THEMES, n_init=3, random_state=seed).fit_transform(points).T
-            near = distances.min(axis=0) <= np.percentile(distances.min(axis=0), coverage)
-            nearest = np.where(near, distances.argmin(axis=0), -1)
-            groups = [np.flatnonzero(nearest == i).tolist() for i in range(THEMES)]
-            runs.append(purity(groups, truth))
-        return {key: float(np.mean([run[key] for run in runs])) for key in runs[0]}
-
-    return {
-        "sentences": len(texts),
-        "names": [theme.name for theme in themes],
-        "themes": ours,
-        "k_means": clustered(100),
-        "k_means_at_equal_coverage": clustered(ours["coverage"]),
-        "one_theme": purity([range(len(texts))], truth),
-    }
-
-
-def processor_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def timed(predictor: Predictor, texts: list[str]) -> dict[str, float]:
-    aspects = parse_aspects(TIMED_ASPECTS)
-    find_aspects(predictor, ["The price was fine."], aspects)  # Loads both encoders.
-    plain = processor_seconds(lambda: predictor.predict(texts))
-    extras = {
-        "with_aspects": processor_seconds(lambda: find_aspects(predictor, texts, aspects)),
-        "with_themes": processor_seconds(lambda: find_themes(predictor, texts)),
-    }
-    ratios = {f"times_{name}": 1 + extra / plain for name, extra in extras.items()}
-    return {"rows": len(texts), "predict_seconds": plain, **ratios}
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["quality", "time"])
-    parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--rows", type=int, default=1500)
-    options, starter = parser.parse_args(), Store.starter().predictor()
-    results: dict[str, Any] = {}
-    for path in options.files:
-        if options.what == "time":
-            results[path.name] = timed(starter, read_labelled(path).texts[: options.rows])
-        else:
-            with path.open(encoding="utf-8") as file:
-                table = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-            results[path.name] = {
-                "aspects": named(starter, table),
-                "themes": discovered(starter, table),
-            }
-    print_result(results)
+    run = start(__doc__)
+    split = run.given.split
+    run.measure(f"{split}, names with no hints at all", bare_names, run.data, split)
+    run.measure(f"{split}, names", taught, run.data, split, 0)
+    for reviews in (30, 100):
+        run.measure(f"{split}, {reviews} coded", taught, run.data, split, reviews)
+    run.measure(f"{split}, found", found, run.data, split)
+    run.measure("alexa", alexa, run.data)

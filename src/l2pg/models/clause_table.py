@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from l2pg.arrays import Array
+from l2pg.data.answers import is_non_answer
 from l2pg.encoders import BUNDLED, EncoderSpec
 from l2pg.models.clauses import Clauses
 from l2pg.models.topics import embed
@@ -79,6 +81,11 @@ class ClauseTable:
     def clauses(self) -> list[str]:
         places = zip(self.owners.tolist(), self.spans.tolist(), strict=True)
         return [self.texts[owner][start:end] for owner, (start, end) in places]
+
+    @cached_property
+    def silent(self) -> Array:
+        """Which clauses have no theme as they only decline to answer, as "Nothing." does."""
+        return np.fromiter(map(is_non_answer, self.clauses()), bool, len(self))
 
     def take(self, rows: Array | Sequence[int] | slice) -> "ClauseTable":
         """Some of the clauses, of the same texts."""

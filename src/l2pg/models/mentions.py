@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from l2pg.arrays import Array
 from l2pg.data.labels import NEUTRAL, LabelSet
 from l2pg.models.aspects import Aspect
 from l2pg.models.clause_table import ClauseTable, reads
@@ -56,9 +57,14 @@ def opinions_of(
     return sorted(opinions)
 
 
-def find_opinions(themes: Themes, table: ClauseTable, label_set: LabelSet) -> list[Opinion]:
-    """One for each text and theme that it speaks of. The plainer a clause, the more it counts."""
-    strengths = themes.strengths(table)
+def find_opinions(
+    themes: Themes, table: ClauseTable, label_set: LabelSet, strengths: Array | None = None
+) -> list[Opinion]:
+    """One for each text and theme that it speaks of. The plainer a clause, the more it counts.
+
+    A caller that has the themes' `strengths` for the table may pass them.
+    """
+    strengths = themes.strengths(table) if strengths is None else strengths
     rows, subjects = np.nonzero(strengths > 0)
     if not len(rows):
         return []

@@ -10,7 +10,6 @@ import numpy as np
 import safetensors.numpy
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.answers import is_non_answer
 from l2pg.data.cells import fold, listed
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError
@@ -114,18 +113,24 @@ class Themes:
 
     def rule_strengths(self, table: ClauseTable) -> Array:
         """The same with a column for each rule. A clause's depend on it alone, to the last bit."""
-        weights, cues = self.weights[RULES], [rule.cues for rule in self.rules]
-        slopes = np.rint(weights[:, :-2] * _GRID).T.astype(float)
-        strengths = np.empty((len(table), len(weights)), np.float32)
+        cues = [rule.cues for rule in self.rules]
+        strengths = np.empty((len(table), len(self.rules)), np.float32)
         for start in range(0, len(table), _CHUNK):
             part = table.take(rows := slice(start, start + _CHUNK))
-            meant = np.rint(self.points(part) * _GRID).astype(float) @ slopes / _GRID**2
-            clauses = part.clauses()
-            logits = meant + cue_scores(cues, clauses) * weights[:, -2] + weights[:, -1]
-            silent = list(map(is_non_answer, clauses))  # Such as the "Nothing." before an answer.
-            logits[silent] = np.minimum(logits[silent], _SILENT)
-            strengths[rows] = logits
+            said = cue_scores(cues, part.clauses())
+            strengths[rows] = self.weigh(self.grid_points(part), said, part.silent)
         return strengths
+
+    def grid_points(self, table: ClauseTable) -> Array:
+        return np.rint(self.points(table) * _GRID).astype(float)
+
+    def weigh(self, grid_points: Array, cues: Array, silent: Array) -> Array:
+        """The last step of `rule_strengths`, for a caller that weighs the same clauses often."""
+        weights = self.weights[RULES]
+        meant = grid_points @ np.rint(weights[:, :-2] * _GRID).T.astype(float) / _GRID**2
+        logits: Array = (meant + cues * weights[:, -2] + weights[:, -1]).astype(np.float32)
+        logits[silent] = np.minimum(logits[silent], _SILENT)
+        return logits
 
     def fingerprint(self, name: str) -> str:
         """Equal fingerprints mean equal matches. It holds no text."""

@@ -111,8 +111,12 @@ def with_group(
     themes: Themes, name: str, table: ClauseTable, rows: Sequence[int] | Array
 ) -> Themes:
     """With a new theme, of the clauses that are like these."""
+    view = _View.of(table, themes)
     with single_threaded_blas():
-        return _with_groups(themes, [themes.free(name)], table, [np.asarray(rows)])
+        points = view.points(table.take(np.asarray(rows)))
+        slope = unit(points.sum(axis=0))
+        least = np.clip(np.quantile(points @ slope, 0.1), _NEAR, _SURE)
+        return themes.extended(_rules([themes.free(name)]), view.linear(slope[None], least))
 
 
 def split(themes: Themes, name: str, table: ClauseTable) -> Themes:
@@ -126,8 +130,17 @@ def split(themes: Themes, name: str, table: ClauseTable) -> Themes:
         halves = _groups(table.take(rows), themes, 2, -np.inf, rest.names)
         if sum(half.uses >= KEPT_USES for half, _ in halves) < 2:
             raise InputError(f"'{name}' cannot be split, since its clauses are few or all alike.")
-        names = [half.text for half, _ in halves]
-        return _with_groups(rest, names, table, [rows[members] for _, members in halves])
+        view = _View.of(table, themes)
+        points = view.points(table)
+        sums = np.array([points[rows[members]].sum(axis=0) for _, members in halves])
+        slopes = _competing(unit(sums), _RIDGE / 10)
+        # Each takes as many clauses as its half has, so that together they stand for the whole.
+        least = [
+            np.quantile(points @ slope, 1 - members.sum() / len(table))
+            for slope, (_, members) in zip(slopes, halves, strict=True)
+        ]
+        rules = _rules(half.text for half, _ in halves)
+        return rest.extended(rules, view.linear(slopes, np.array(least) - _SLACK / 5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -259,17 +272,6 @@ def _groups(
     likeness = middles @ view.meanings(lexicon.phrases).T
     names = name_groups(members(some), weights, lexicon.phrases, likeness, taken)
     return [(name, own) for name, own in zip(names, members(table).T, strict=True) if name]
-
-
-def _with_groups(
-    themes: Themes, names: Sequence[str], table: ClauseTable, groups: Sequence[Array]
-) -> Themes:
-    """Each new rule takes in nine in ten of its group, or what a found theme would if less."""
-    view = _View.of(table, themes)
-    points = [view.points(table.take(rows)) for rows in groups]
-    slopes = _competing(unit(np.array([each.sum(axis=0) for each in points])), 0.5)
-    least = [np.quantile(each @ slope, 0.1) for each, slope in zip(points, slopes, strict=True)]
-    return themes.extended(_rules(names), view.linear(slopes, np.clip(least, _NEAR / 2, _NEAR)))
 
 
 def _rules(names: Iterable[str]) -> list[Rule]:

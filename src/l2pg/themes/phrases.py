@@ -96,7 +96,7 @@ def read_lexicon(table: ClauseTable, centre: Array) -> Lexicon:
             topics.of([form.lower()])[0],
         )
         for key, form in forms.items()
-        if barred.isdisjoint(form.lower().split())
+        if barred.isdisjoint(form.lower().split()) and not topics.means_one_of(form.lower(), goods)
     ]
     held = [set(map(str.lower, words)) for words in tokens] if goods else []
     holders = {word: np.flatnonzero([word in each for each in held]) for word in goods}
@@ -120,6 +120,11 @@ class _Topics:
 
     def of(self, texts: Sequence[str]) -> Array:
         return np.array([self._points[text] for text in texts], np.float32).reshape(-1, self._width)
+
+    def means_one_of(self, word: str, others: Sequence[str]) -> bool:
+        """A longer form, as "application" is of "app", need not be so near."""
+        least = [_SAME_MEANING - 0.1 * word.startswith(other) for other in others]
+        return " " not in word and bool((self.of(others) @ self._points[word] > least).any())
 
     def no_subjects(self, words: Sequence[str]) -> set[str]:
         """People, places and dates, which need have no capital."""

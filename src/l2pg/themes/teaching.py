@@ -23,7 +23,7 @@ from l2pg.parallel import single_threaded_blas
 
 _PENALTY = 0.12  # On half the squared change, against the summed loss.
 _FIRMER = 0.015  # What each earlier example adds to it.
-_MATCH = -1.6  # The logit from which a match pays, by F1. Stored rules count from there.
+MATCH = -1.6  # The logit from which a match pays, by F1. Stored rules count from there.
 _BIAS, _CUES = 0.7, 1.0  # How freely the bias and the cues' gain move, beside one for a weight.
 _TRUST = 0.15  # The same for the share of a loan.
 _BLUR = 1.0  # The noise in a change from one example, as a share of its length.
@@ -174,7 +174,7 @@ def _fit(judged: Judged, weights: Array, penalties: Array, loans: Array | None =
     """A loan is one more feature, so rows that contradict it can cancel it all at once."""
     loans = np.zeros_like(weights) if loans is None else loans
     firsts, wanted, known = judged.firsts, judged.marks == YES, judged.marks != UNKNOWN
-    before, lent = judged.logits(weights) + _MATCH, judged.logits(loans)
+    before, lent = judged.logits(weights) + MATCH, judged.logits(loans)
     freedom = np.array([1] * judged.points.shape[1] + [_CUES, _BIAS, _TRUST], np.float32)
     penalties = penalties[:, None].astype(np.float32)
 
