@@ -4,7 +4,7 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 from support import files, opposed, reviews, stars, write_csv
@@ -238,3 +238,13 @@ def test_a_domain_says_what_it_answers_with_and_what_it_must_be_asked(client, st
     refusal = client.post("/predict", json={"texts": texts[:1], "domain": "parts"})
     assert refusal.status_code == 422
     assert '"terms"' in refusal.json()["detail"]
+
+
+def test_themes_are_answered_as_soon_as_they_are_kept(client, store):
+    texts = ["the kettle is great", None]
+    assert "kettle" not in ask(client, texts, domain="kettles").json()["results"][0]
+    store.edit_themes("kettles", names="kettle,hotel")
+    mention = store.predict(texts, "kettles")[0].aspects["kettle"]
+    answer = ask(client, texts, domain="kettles", explain=True).json()
+    assert [result["kettle"] for result in answer["results"]] == [mention.label, None]
+    assert answer["mentions"] == [{"kettle": asdict(mention)}, {}]

@@ -11,6 +11,7 @@ TRANSPARENT = "rgba(0, 0, 0, 0)"
 
 def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, store):
     store.learn(MARKUP, *reviews("film", 20))
+    store.edit_themes("kettles", names=["kettle", "<b>awful</b>:awful"])
     texts = [
         "👍👍 the kettle was really so great, lovely and perfect",
         f"it is awful {MARKUP} and poor",
@@ -34,6 +35,8 @@ def test_the_page_shows_labels_and_phrases_and_keeps_markup_as_text(client, stor
             assert card.locator(".text").text_content() == text
             assert card.locator(".label").text_content() == prediction.label
             assert card.locator("mark").all_text_contents() == [each.text for each in phrases] != []
+            said = [f"{name}, {m.label}: {m.text}" for name, m in prediction.aspects.items()]
+            assert sorted(card.locator(".mentions li").all_text_contents()) == sorted(said) != []
             shares = [f"{share:.1%}" for share in prediction.probabilities.values()]
             assert card.locator(".share").all_text_contents() == shares
         assert page.locator("main img, main script").count() == 0
