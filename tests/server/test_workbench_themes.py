@@ -95,7 +95,7 @@ def test_themes_are_added_merged_split_and_dropped_and_each_edit_undone(sit, sho
     start, groups = user.counts(), user.themes(uncoded=1)["open"]["groups"]
     [post] = [g for g in groups if ABOUT[g["clauses"][0]["text"]] == "delivery"][:1]
     left, struck = user.themes()["uncoded"], post["clauses"][0]
-    user.change("group", group=post["name"], to="Post", wrong=[f"{struck['key']}:0"])
+    user.change("group", group=post["name"], to="Post", seen=6, wrong=[f"{struck['key']}:0"])
     assert struck["row"] not in reported(user)["Post"] != []
     assert user.themes()["uncoded"] < left
 

@@ -1,6 +1,6 @@
 """The complaints that are in no theme, grouped by likeness."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from l2pg.labelling.themes.standing import Match, Standing
 from l2pg.labelling.themes.work import Work
 from l2pg.themes import group
 
-_ON_SHOW = 8  # Clauses of each group.
+_ON_SHOW = 60  # Clauses of each group.
 
 
 class Leftovers:
@@ -43,22 +43,16 @@ class Leftovers:
         ]
         return {"kind": "uncoded", "groups": groups}
 
-    def rows_of(self, name: str, without: Collection[int]) -> tuple[list[int], list[int]]:
-        """A group's clauses, and those of them that are on show."""
+    def rows_of(self, name: str) -> list[int]:
         if name not in self._groups:
             raise StaleError("Those complaints have been grouped anew. Here they are.")
-        rows = self._groups[name]
-        every, on_show = ([n for n in each if n not in without] for each in (rows, rows[:_ON_SHOW]))
-        return every, on_show
+        return self._groups[name]
 
     @cached_property
     def _groups(self) -> dict[str, list[int]]:
+        """Those that are in no group come last, with no name."""
         reviews = self._reviews
-        rows = [
-            reviews.best(position, reviews.complaining) for position in self._positions.tolist()
-        ]
-        return (
-            {name: list(map(int, each)) for name, each in group(reviews.table, rows)}
-            if rows
-            else {}
-        )
+        rows = [reviews.best(n, reviews.complaining) for n in self._positions.tolist()]
+        groups = dict(group(reviews.table, rows)) if rows else {}
+        others = sorted(set(rows).difference(*groups.values()))
+        return groups | ({"": others} if others else {})

@@ -8,7 +8,7 @@ from typing import Any
 from l2pg.labelling.themes.questions import Question
 from l2pg.labelling.themes.reviews import Reviews
 from l2pg.labelling.themes.standing import Match, Standing
-from l2pg.labelling.themes.work import BAR, NO, PIN, YES, Work
+from l2pg.labelling.themes.work import BAR, NO, PIN, SKIP, Work
 
 Shown = dict[str, Any]
 
@@ -55,21 +55,20 @@ def question(reviews: Reviews, asked: Question) -> Shown:
 
 
 def clauses(standing: Standing, work: Work, which: str, most: int) -> Shown:
-    """Its matches of one tone or of `all`, or those that the user has `judged` or marked."""
+    """Its matches of one tone, `all` of them, the `weakest` first, or those that were `judged`."""
     reviews, name = standing.reviews, standing.name
     if which == "judged":
-        rows = dict.fromkeys(
-            reviews.row_of(each)
-            for each in reversed(work.about(name))
-            if each.answer in (YES, NO, PIN, BAR)
-        )
+        marked = [each for each in reversed(work.about(name)) if each.answer != SKIP]
+        rows = dict.fromkeys(map(reviews.row_of, marked))
         matches = [Match(n, reviews.tone(reviews.label_of(n))) for n in rows if n is not None]
     else:
-        matches = [
-            match
-            for position, match in standing.matches.items()
-            if which in ("all", match.tone) and reviews.stands_for[position]
-        ]
+        distinct: dict[str, Match] = {}
+        for position, match in standing.matches.items():
+            if reviews.stands_for[position] and which in ("all", "weakest", match.tone):
+                distinct.setdefault(reviews.table.clause(match.row).lower().strip(".! "), match)
+        matches = list(distinct.values())
+        if which == "weakest":
+            matches = [each for each in reversed(matches) if standing.strengths[each.row] > 0]
     return {"clauses": list(lines(reviews, matches[:most], work, name)), "total": len(matches)}
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class ThemeView:
         self._asked: dict[str, Question] = {}
         self._steps: list[Step] = []
         self._leftovers: Leftovers | None = None
+        self._preview = lru_cache(maxsize=1)(self._previewed)
         self._read_with: tuple[object, ...] = ()
 
     def start(self) -> None:
@@ -140,13 +142,16 @@ class ThemeView:
 
         return self._edit("adding a theme", None, added)
 
-    def group(self, group: str, to: str, wrong: Sequence[str]) -> str:
-        """Make a theme of a group of leftovers, or add those on show to the theme of that name."""
+    def group(self, group: str, to: str, seen: int, wrong: Sequence[str]) -> str:
+        """Make a theme of a group of leftovers, or add the first, `seen` ones to a theme."""
 
         def grouped(work: Work, reviews: Reviews) -> tuple[Work, str]:
             assert self._leftovers
             struck = list(map(self._row_of, wrong))
-            rows, on_show = self._leftovers.rows_of(group, without=struck)
+            every = self._leftovers.rows_of(group)
+            rows, on_show = ([n for n in each if n not in struck] for each in (every, every[:seen]))
+            if not on_show:
+                raise InputError("Every clause is struck out.")
             if name := work.themes.spelled(to):
                 return work.with_answers(edits.judged(reviews, name, on_show, YES)), ""
             work, name = edits.from_group(work, reviews, to, rows)
@@ -287,18 +292,21 @@ class ThemeView:
 
     def _typed(self, work: Work, typed: str, clauses: str, most: int) -> Shown:
         try:
-            themes, name = self._with_typed(work, typed)
+            standing = self._preview(work, self._reviews(), typed)
         except InputError as error:
-            return {"kind": "typed", "name": typed, "about": str(error)}
-        standing = Standing(themes.only([name]), self._reviews(), ())
+            return {"kind": "typed", "name": typed.partition(":")[0], "about": str(error)}
         return {
             "kind": "typed",
-            "name": name,
+            "name": standing.name,
             "about": "Not yet a theme. Other words for it go after a colon, as in "
             "“Delays: late, waiting”.",
             "figures": shown.figures(standing),
             **shown.clauses(standing, work, clauses, most),
         }
+
+    def _previewed(self, work: Work, reviews: Reviews, typed: str) -> Standing:
+        themes, name = self._with_typed(work, typed)
+        return Standing(themes.only([name]), reviews, ())
 
     def _with_typed(self, work: Work, typed: str) -> tuple[Themes, str]:
         themes, name = edits.typed_theme(work.themes, typed)

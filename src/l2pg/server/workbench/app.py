@@ -45,7 +45,7 @@ _THEME_CHANGES: dict[str, dict[str, Any]] = {
     "judge": _CLAUSE | {"answer": Literal["yes", "no"]},
     "quote": _CLAUSE | {"mark": Literal["pin", "bar", ""]},
     "add": {"typed": str, "wrong": list[str]},
-    "group": {"group": str, "to": str, "wrong": list[str]},
+    "group": {"group": str, "to": str, "seen": int, "wrong": list[str]},
     "rename": {"theme": str, "to": str},
     "merge": {"theme": str, "to": str},
     "split": {"theme": str},

@@ -5,6 +5,7 @@ import { $, write } from "./elements.js";
 const GONE = "The workbench has stopped. Your work is in its files. To carry on, run the same command again.";
 let view; // Its `path()` is asked again after `pause()` ms, and its `show` gets every answer.
 let sending = false;
+let asking = false;
 let changes = 0;
 let timer;
 let lasting = false; // Whether the problem shown ends only when the server answers again.
@@ -52,20 +53,21 @@ export function watch(next) {
   refresh();
 }
 
+// One at a time too, so that fast typing cannot pile up work. A late answer is asked for again.
 export async function refresh() {
   const asked = (changes += 1);
   clearTimeout(timer);
-  if (sending) return;
+  if (sending || asking) return;
+  asking = true;
   try {
     const answer = await call(view.path());
-    if (asked !== changes) return;
     if (lasting) complain("");
-    view.show(answer);
+    if (asked === changes) view.show(answer);
   } catch (error) {
-    if (asked !== changes) return;
     complain(error.message, true);
   }
-  later(lasting ? 1000 : view.pause());
+  asking = false;
+  later(asked !== changes ? 0 : lasting ? 1000 : view.pause());
 }
 
 function later(pause) {

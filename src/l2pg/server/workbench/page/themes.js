@@ -2,15 +2,17 @@
 
 import { choose } from "./chooser.js";
 import { clauseAction, clauseLine, inUse } from "./clauses.js";
-import { $, button, element, enable, figure, fill, many, onClick, write } from "./elements.js";
+import { $, button, element, figure, fill, many, onClick, write } from "./elements.js";
 import { counted, themeFacts, themeLine } from "./facts.js";
 import { ask, asked, moveLight } from "./question.js";
-import { act, refresh } from "./server.js";
+import { act, isSending, refresh } from "./server.js";
 
 const PAGE = 30;
-const FILTERS = { all: "All", negative: "Complaints", positive: "Praise", judged: "Your answers" };
+const GLIMPSE = 6; // Clauses of each group.
+const FILTERS = { all: "All", negative: "Complaints", positive: "Praise", weakest: "Least sure", judged: "Your answers" };
 let state;
 let open = { theme: "" }; // Or { typed }, or { uncoded }.
+let before = ""; // The theme that was open when the typing began.
 let filter = "all";
 let most = PAGE;
 let listed; // What the lists on the page were made for.
@@ -91,10 +93,14 @@ function showThemes() {
 function showHead({ kind, name, about, figures }) {
   write("theme-name", kind === "uncoded" ? "Complaints in no theme" : name);
   write("theme-about", kind === "uncoded" ? aboutUncoded() : about);
-  fill($("theme-facts"), figures ?? null, () => (figures ? themeFacts(figures, state) : []));
+  $("theme-facts").hidden = kind === "uncoded";
+  $("theme-facts").inert = !figures;
+  if (figures) fill($("theme-facts"), figures, () => themeFacts(figures, state));
   $("edits").hidden = $("ask").hidden = $("quote-keys").hidden = kind !== "theme";
+  $("groups").hidden = kind !== "uncoded";
   $("create").hidden = kind !== "typed";
-  enable("create", Boolean(figures));
+  $("clauses").hidden = kind === "uncoded";
+  $("clauses").inert = !figures;
   $("undo").hidden = !state.undo;
   $("undo").title = `Undo ${state.undo}`;
 }
@@ -108,8 +114,6 @@ function showLists({ kind, name, clauses, total, groups }) {
   const wanted = query().toString();
   const anew = listed !== wanted;
   listed = wanted;
-  $("clauses").hidden = !clauses;
-  $("groups").hidden = !groups;
   if (groups) return (anew || !inUse($("groups"))) && fill($("groups"), groups, () => groups.map(groupCard));
   if (!clauses) return;
   const filters = Object.entries(FILTERS).filter(([id]) => kind === "theme" || id !== "judged");
@@ -125,22 +129,26 @@ function showLists({ kind, name, clauses, total, groups }) {
 
 const line = (clause, marks) => clauseLine({ ...clause, wrong: clause.wrong || wrong.has(place(clause)) }, marks);
 
+// What has no `name` is in no group.
 function groupCard({ name, count, clauses }) {
-  const from = (to) => change("group", { group: name, to, wrong: clauses.map(place).filter((each) => wrong.has(each)) });
+  const list = element("ol", { className: "clauses" }, ...clauses.slice(0, GLIMPSE).map(struck));
+  const rest = button({ className: "plain", hidden: clauses.length <= GLIMPSE }, showRest, `Show ${clauses.length - GLIMPSE} more`);
+  const from = (to) => change("group", { group: name, to, seen: list.children.length, wrong: clauses.map(place).filter((each) => wrong.has(each)) });
   const make = () => choose("A name for the new theme", [], from, { start: name, anyName: true });
-  const join = () => choose("Add these to which theme?", names(), from);
-  return element(
-    "section",
-    { className: "card group", ariaLabel: name },
-    element(
-      "div",
-      { className: "spread" },
-      element("h3", {}, element("bdi", {}, name), " ", element("small", {}, many(count, "complaint"))),
-      element("span", { className: "row" }, ...(names().length ? [button({}, join, "Add to a theme…")] : []), button({}, make, "Make a theme…")),
-    ),
-    element("ol", { className: "clauses" }, ...clauses.map((clause) => line(clause, { wrong: strike }))),
-  );
+  const join = () => choose("Add the clauses on show to which theme?", names(), from);
+  const actions = [button({ hidden: !names().length }, join, "Add to a theme…"), button({ hidden: !name }, make, "Make a theme…")];
+  const title = element("h3", {}, element("bdi", {}, name || "Unlike the others"), " ", element("small", {}, many(count, "complaint")));
+
+  function showRest() {
+    list.append(...clauses.slice(GLIMPSE).map(struck));
+    list.children[GLIMPSE].focus();
+    rest.hidden = true;
+  }
+
+  return element("section", { className: "card group" }, element("div", { className: "spread" }, title, element("span", { className: "row" }, ...actions)), list, rest);
 }
+
+const struck = (clause) => line(clause, { wrong: strike });
 
 const send = (path, body, then) => act(`themes/${path}?${query()}`, body, then);
 
@@ -168,8 +176,8 @@ function strike(clause, on, done) {
 
 // The server says what to open afterwards.
 function change(path, body) {
+  if (!isSending() && document.activeElement.closest("#adder, #groups")) document.activeElement.blur();
   send(path, body, ({ open: opened, undo: done }) => {
-    if (document.activeElement.closest("#adder, #groups")) document.activeElement.blur();
     turnTo(opened.kind === "theme" ? { theme: opened.name } : { uncoded: 1 });
     write("said", path === "undo" ? "Undone." : `Done: ${done}. Z takes it back.`);
   });
@@ -193,7 +201,7 @@ const create = () => open.typed && change("add", { typed: open.typed, wrong: [..
 
 function stopTyping() {
   $("add").blur();
-  if (open.typed) select({ theme: "" });
+  if (open.typed) select({ theme: before });
 }
 
 function more() {
@@ -206,7 +214,9 @@ for (const [id, action] of Object.entries(clicks)) onClick($(id), (event) => eve
 
 $("add").addEventListener("input", () => {
   if (filter === "judged") filter = "all";
-  select($("add").value.trim() ? { typed: $("add").value } : { theme: "" });
+  if (open.theme) before = open.theme;
+  select($("add").value.trim() ? { typed: $("add").value } : { theme: before });
+  if (open.typed) showHead({ kind: "typed", name: open.typed.split(":")[0], about: "Looking for its matches…" });
 });
 $("adder").addEventListener("submit", (event) => (event.preventDefault(), create()));
 $("new-name").addEventListener("blur", () => renaming(false));
