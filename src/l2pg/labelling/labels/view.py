@@ -194,7 +194,9 @@ class LabelView:
         drawn = self._draw()
         sample = Draw(*map(self._readable, drawn))
         unread = {NOT_ENGLISH: sum(map(len, drawn)) - sum(map(len, sample))}
-        self.notices = self._source.label_notices + unread_notices(unread, "not offered")
+        domain = self._domain
+        cascade = domain.store.predictor(domain.name).cascade if domain.classes else None
+        self.notices = self._source.label_notices + unread_notices(unread, "not offered", cascade)
         self._sample, self._drawn = sample, True
         self._worker.activity = "Loading the model"
         # The running model starts with the settled labels, so it neither learns nor scores them.
