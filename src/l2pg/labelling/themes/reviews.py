@@ -15,11 +15,14 @@ from l2pg.labelling.records import key_of
 from l2pg.labelling.source import Source
 from l2pg.labelling.themes.work import LEARNED, Answer, Work, digest
 from l2pg.models.clause_table import ClauseTable
+from l2pg.models.cues import cue_scores
 from l2pg.models.predictor import Predictor, ScoredText, unread_notices
+from l2pg.models.themes import CENTRE, Themes
 from l2pg.progress import track
 from l2pg.themes import sample
 
 TONES = (NEGATIVE, NEUTRAL, POSITIVE)
+_MOST_KEPT = 500  # Arrays. Each name that is typed brings one.
 _STEP = 400  # Texts between two moves of the progress bar.
 
 
@@ -39,6 +42,19 @@ class Reviews:
     estimated: bool = False
     judge: str = ""
     scored: Mapping[str, ScoredText] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def _kept(self) -> dict[object, Array]:
+        return {}
+
+    @cached_property
+    def _rows(self) -> dict[tuple[int, int], int]:
+        places = zip(self.table.owners.tolist(), self.table.spans[:, 0].tolist(), strict=True)
+        return {place: row for row, place in enumerate(places)}
+
+    @cached_property
+    def _clauses(self) -> list[str]:
+        return self.table.clauses()
 
     @cached_property
     def keys(self) -> list[str]:
@@ -74,6 +90,18 @@ class Reviews:
         chances: Array = self.table.probabilities[:, columns].sum(axis=1)
         return chances
 
+    def strengths(self, theme: Themes) -> Array:
+        """Those of one theme, for each clause. What its next version can use again is kept."""
+        centre, cues = theme.weights[CENTRE].tobytes(), tuple(rule.cues for rule in theme.rules)
+        if centre not in self._kept:
+            self._kept[centre] = theme.grid_points(self.table)
+        if (said := self._kept.get(cues)) is None:
+            said = cue_scores(cues, self._clauses)
+            if len(self._kept) < _MOST_KEPT:
+                self._kept[cues] = said
+        strengths: Array = theme.weigh(self._kept[centre], said, self.table.silent).max(axis=1)
+        return strengths
+
     def tone(self, label: str) -> str:
         return self.label_set.tone(label) or NEUTRAL
 
@@ -90,8 +118,7 @@ class Reviews:
 
     def row_at(self, position: int, start: int) -> int:
         """The clause that starts at this character."""
-        first, end = self.starts[position : position + 2]
-        return int(first + np.searchsorted(self.table.spans[first:end, 0], start))
+        return self._rows[position, start]
 
     def position_of(self, answer: Answer) -> int | None:
         position = self.positions.get(key_of(answer.text))

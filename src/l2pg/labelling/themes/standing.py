@@ -56,18 +56,14 @@ def taught(themes: Themes, name: str, reviews: Reviews, answers: Iterable[Answer
 
 
 class Standing:
-    """`start` has just this theme. A review that the user has judged keeps that judgement.
-
-    `matches` go by the review's position, the surest first.
-    """
+    """`start` has just this theme. A review that the user has judged keeps that judgement."""
 
     def __init__(self, start: Themes, reviews: Reviews, answers: Sequence[Answer]) -> None:
         [self.name] = start.names
         self.start, self.reviews, self.answers = start, reviews, answers
         self.rule = taught(start, self.name, reviews, answers)
-        self.strengths = self.rule.strengths(reviews.table)[:, 0]
+        self.strengths = reviews.strengths(self.rule)
         self.highest = reviews.table.highest(self.strengths)
-        self.matches = self._matches()
         self.questions = Questions(self.rule, reviews, self.strengths, self.highest)
         self.precision: Precision | None = None
         self.checked = False
@@ -115,9 +111,8 @@ class Standing:
         for fold in range(_FOLDS if len(random) >= _LEAST_CHECKED else 0):
             if held := dict(random[fold::_FOLDS]):
                 others = [each for each in self.answers if each not in held]
-                part = reviews.table.take(np.isin(reviews.table.owners, list(held.values())))
                 rule = taught(self.start, self.name, reviews, others)
-                found = part.highest(rule.strengths(part)[:, 0]) > 0
+                found = reviews.table.highest(reviews.strengths(rule)) > 0
                 right += [each.answer == YES for each, n in held.items() if found[n]]
         hits, checked = sum(right), len(right)
         enough = checked >= _LEAST_CHECKED
@@ -126,10 +121,12 @@ class Standing:
         )
         self.checked = True
 
-    def _matches(self) -> dict[int, Match]:
+    @cached_property
+    def matches(self) -> dict[int, Match]:
+        """By the review's position, the surest first."""
         reviews = self.reviews
-        matching = reviews.table.take(np.flatnonzero(self.strengths > 0))
-        opinions = find_opinions(self.rule, matching, reviews.label_set)
+        table, strengths = reviews.table, self.strengths[:, None]
+        opinions = find_opinions(self.rule, table, reviews.label_set, strengths)
         matches = {
             each.position: Match(
                 reviews.row_at(each.position, each.start), reviews.tone(each.label)
