@@ -122,6 +122,8 @@ def test_the_report_keeps_judgements_and_quotations_and_outlives_a_save(sit, sho
     name = user.themes()["open"]["name"]
     wrong, barred, *_ = user.themes(theme=name, clauses="negative")["open"]["clauses"]
     assert wrong["row"] in reported(user)[name]
+    found = user.themes(search=barred["text"].upper())["open"]["clauses"]
+    assert barred in found and wrong not in found
     user.mark("judge", name, wrong, answer="no")
     user.mark("quote", name, barred, mark="bar")
     rows = reported(user)[name]

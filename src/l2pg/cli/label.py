@@ -17,6 +17,7 @@ from l2pg.cli.common import (
     open_store,
 )
 from l2pg.cli.table_options import FileArgument, LabelOption, SheetOption, TextOption, read_options
+from l2pg.data.dates import DateOrder
 
 
 def label(
@@ -42,6 +43,13 @@ def label(
         typer.Option(metavar="LIST", help="Own classes to begin with, as in 'bug,idea,praise'."),
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Groups for the report to compare.")
+    ] = None,
+    date: Annotated[str | None, typer.Option(metavar="COLUMN", help="The report's dates.")] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="Whether 03/04/25 starts with its day, month or year.")
+    ] = None,
     since: Annotated[
         list[Path] | None,
         typer.Option(metavar="JSON", help="An earlier report to compare with. May be repeated."),
@@ -76,8 +84,13 @@ def label(
         private=private,
         any_language=any_language,
         options=read_options(text, label, None, sheet),
-        since=since or (),
-        logo=logo,
+        report={
+            "by": by or (),
+            "date": date,
+            "date_order": date_order,
+            "since": since or (),
+            "logo": logo,
+        },
         port=port,
     ) as workbench:
         for line in workbench.notices:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+from l2pg.data.cells import fold
 from l2pg.labelling.themes.questions import Question
 from l2pg.labelling.themes.reviews import Reviews
 from l2pg.labelling.themes.standing import Match, Standing
@@ -15,6 +16,14 @@ Shown = dict[str, Any]
 _CONTEXT = 60  # Characters to each side of a clause in a list.
 _AROUND = 40  # Clauses to each side of the one that a question is about.
 _ORIGINS = {"found": "Found in the reviews", "named": "From its name", "learned": "Learned"}
+
+
+class Listing(NamedTuple):
+    """`which` is a tone, `all`, `weakest` or `judged`. The reviews must hold the `search`."""
+
+    which: str
+    search: str
+    most: int
 
 
 def figures(standing: Standing | None) -> Shown:
@@ -54,9 +63,9 @@ def question(reviews: Reviews, asked: Question) -> Shown:
     }
 
 
-def clauses(standing: Standing, work: Work, which: str, most: int) -> Shown:
-    """Its matches of one tone, `all` of them, the `weakest` first, or those that were `judged`."""
-    reviews, name = standing.reviews, standing.name
+def clauses(standing: Standing, work: Work, listing: Listing) -> Shown:
+    """A clause that several reviews have stands once."""
+    reviews, name, (which, search, most) = standing.reviews, standing.name, listing
     if which == "judged":
         marked = [each for each in reversed(work.about(name)) if each.answer != SKIP]
         rows = dict.fromkeys(map(reviews.row_of, marked))
@@ -69,6 +78,9 @@ def clauses(standing: Standing, work: Work, which: str, most: int) -> Shown:
         matches = list(distinct.values())
         if which == "weakest":
             matches = [each for each in reversed(matches) if standing.strengths[each.row] > 0]
+    if words := fold(search):
+        texts, owners = reviews.table.texts, reviews.table.owners
+        matches = [each for each in matches if words in fold(texts[owners[each.row]])]
     return {"clauses": list(lines(reviews, matches[:most], work, name)), "total": len(matches)}
 
 

@@ -16,7 +16,7 @@ from l2pg.labelling.themes.file import WorkFile
 from l2pg.labelling.themes.leftovers import Leftovers
 from l2pg.labelling.themes.questions import Question
 from l2pg.labelling.themes.reviews import Reviews, judge_of, read_reviews
-from l2pg.labelling.themes.shown import Shown
+from l2pg.labelling.themes.shown import Listing, Shown
 from l2pg.labelling.themes.standing import Standing, taught
 from l2pg.labelling.themes.work import BAR, MOVED, NO, PIN, YES, Work
 from l2pg.labelling.worker import Worker
@@ -66,9 +66,7 @@ class ThemeView:
         self._worker.close()
         self.file.close()
 
-    def state(
-        self, theme: str | None = "", typed: str = "", clauses: str = "all", most: int = 30
-    ) -> Shown:
+    def state(self, theme: str | None, typed: str, listing: Listing) -> Shown:
         """It has a `typed` name open, or a `theme` or the first one, or with None the leftovers."""
         self.start()
         worker, work = self._worker, self.work()
@@ -93,8 +91,8 @@ class ThemeView:
             }
             if not typed and theme is not None and standings:
                 standing = standings.get(theme) or next(iter(standings.values()))
-                return state | {"open": self._theme(standing, work, clauses, most)}
-        opened = self._typed(work, typed, clauses, most) if typed else leftovers.shown(work)
+                return state | {"open": self._theme(standing, work, listing)}
+        opened = self._typed(work, typed, listing) if typed else leftovers.shown(work)
         return state | {"open": opened}
 
     def work(self) -> Work | None:
@@ -275,7 +273,7 @@ class ThemeView:
         self._worker.wake()
         self._lock.wait_for(counted, _PATIENCE)
 
-    def _theme(self, standing: Standing, work: Work, clauses: str, most: int) -> Shown:
+    def _theme(self, standing: Standing, work: Work, listing: Listing) -> Shown:
         name, reviews, answers = standing.name, standing.reviews, work.about(standing.name)
         asked = self._asked.pop(name, None)
         if not asked or reviews.answer(asked.row, name, YES).key in work.answers:
@@ -287,10 +285,10 @@ class ThemeView:
             "about": shown.about(standing),
             "figures": shown.figures(standing) | {"answers": sum(a.judges for a in answers)},
             "question": asked and shown.question(reviews, asked),
-            **shown.clauses(standing, work, clauses, most),
+            **shown.clauses(standing, work, listing),
         }
 
-    def _typed(self, work: Work, typed: str, clauses: str, most: int) -> Shown:
+    def _typed(self, work: Work, typed: str, listing: Listing) -> Shown:
         try:
             standing = self._preview(work, self._reviews(), typed)
         except InputError as error:
@@ -301,7 +299,7 @@ class ThemeView:
             "about": "Not yet a theme. Other words for it go after a colon, as in "
             "“Delays: late, waiting”.",
             "figures": shown.figures(standing),
-            **shown.clauses(standing, work, clauses, most),
+            **shown.clauses(standing, work, listing),
         }
 
     def _previewed(self, work: Work, reviews: Reviews, typed: str) -> Standing:
@@ -326,14 +324,16 @@ class ThemeView:
         return bool(unchecked or self._stale(work) or not self._model_is_current())
 
     def _model_is_current(self) -> bool:
-        return self._read_with == self._domain.model
+        work, reviews = self.file.work, self.reviews
+        same_space = work and reviews and work.themes.space == reviews.table.space
+        return bool(same_space) and self._read_with == self._domain.model
 
     def _work(self) -> None:
         self._source.read()
         self._worker.repeat(self._step)
 
     def _step(self) -> bool:
-        if not (self.reviews and self._model_is_current()):
+        if not self._model_is_current():
             self._read()
         with self._lock:
             work, reviews = self._ready(), self._reviews()
@@ -369,4 +369,3 @@ class ThemeView:
             if not self.file.work:
                 self.file.begin(start)
             self.reviews, self._read_with = reviews, model
-            self._asked = {}

@@ -21,6 +21,7 @@ from l2pg.errors import InputError
 from l2pg.labelling.labels.view import MOVES
 from l2pg.labelling.records import StaleError
 from l2pg.labelling.session import Session
+from l2pg.labelling.themes.shown import Listing
 from l2pg.reports.page import POLICY
 from l2pg.server.gate import Gate
 from l2pg.server.limits import Limits
@@ -66,7 +67,9 @@ def create_app(session: Session, reporter: Reporter, access: Pass) -> Starlette:
         return invitations.pop()
 
     def status(query: QueryParams) -> Response:
-        return JSONResponse(session.status())
+        shown = session.status()
+        notices = dict.fromkeys(shown["notices"] + reporter.notices)
+        return JSONResponse(shown | {"notices": list(notices)})
 
     def save(query: QueryParams, found: bool) -> Response:
         session.save(found)
@@ -110,9 +113,9 @@ def _labels(session: Session) -> list[Route]:
 def _themes(session: Session) -> list[Route]:
     def shown(query: QueryParams, theme: str | None, typed: str = "") -> Response:
         most = query.get("most", "")
-        most_shown = min(int(most[:9]), _MOST_CLAUSES) if most.isdecimal() else 30
-        state = session.themes.state(theme, typed, query.get("clauses", "all"), most_shown)
-        return JSONResponse(state | session.status())
+        count = min(int(most[:9]), _MOST_CLAUSES) if most.isdecimal() else 30
+        listing = Listing(query.get("clauses", "all"), query.get("search", ""), count)
+        return JSONResponse(session.themes.state(theme, typed, listing) | session.status())
 
     def state(query: QueryParams) -> Response:
         theme = None if "uncoded" in query else query.get("theme", "")

@@ -37,7 +37,7 @@ class Reporter:
     """It keeps the latest report, in memory. `options` go to `make_report`."""
 
     def __init__(self, session: Session, options: Mapping[str, Any]) -> None:
-        self._session, self._options = session, options
+        self._session, self._options = session, {"asking": False, **options}
         self._worker, self._lock = Worker(), threading.Lock()
         self._made: _Made | None = None
 
@@ -57,6 +57,12 @@ class Reporter:
             if not self._worker.wait(patience):
                 break
         return None
+
+    @property
+    def notices(self) -> list[str]:
+        """How the latest report read the file."""
+        made = self._made
+        return made.report.notices if made and made.report else []
 
     def waiting(self, fault: str = "") -> str:
         """The page that stands in for the report."""
@@ -90,13 +96,12 @@ class Reporter:
             session.source.path,
             store,
             name,
-            title=wishes.title or domain.name,
+            title=wishes.title or domain.name[0].upper() + domain.name[1:],
             note=wishes.note or None,
             quotes=wishes.quotes,
             keep_details=wishes.keep_details,
             options=session.source.options,
             any_language=domain.any_language,
-            asking=False,
             themes=known and known[1],
             verdicts=verdicts,
             scored=session.themes.scored(store.predictor(name)),

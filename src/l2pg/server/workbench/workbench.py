@@ -4,11 +4,11 @@ import os
 import re
 import threading
 import webbrowser
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from l2pg.errors import InputError
 from l2pg.files import local_path
@@ -31,8 +31,8 @@ class Workbench:
     `DOMAIN-labels.csv` in the current folder. `answers` is the same for the themes, by default
     `DOMAIN-themes.csv` beside it. The store changes only when the user saves.
 
-    `classes` are own labels to offer from the start. `since` and `logo` go to the report.
-    `notices` say how the file is read.
+    `classes` are own labels to offer from the start. `report` has options for `make_report`, such
+    as `by`, `date`, `since` and `logo`. `notices` say how the file is read.
 
     >>> with Workbench(store, "examples/bikes.csv", "bikes") as workbench:
     ...     workbench.url.startswith("http://127.0.0.1:")
@@ -52,8 +52,7 @@ class Workbench:
         private: bool = False,
         any_language: bool = False,
         options: ReadOptions = AUTOMATIC,
-        since: Iterable[str | os.PathLike[str]] = (),
-        logo: str | os.PathLike[str] | None = None,
+        report: Mapping[str, Any] | None = None,
         port: int = 0,
     ) -> None:
         source, given = local_path(file), list(classes)
@@ -71,7 +70,7 @@ class Workbench:
             stack.callback(reviews.close)
             session = Session(reviews, stored, labels, Path(answers or beside), given)
             stack.callback(session.close)
-            reporter = Reporter(session, {"since": list(since), "logo": logo})
+            reporter = Reporter(session, report or {})
             stack.callback(reporter.close)
             listener, address = listen(Address.of("127.0.0.1", port))
             stack.enter_context(listener)

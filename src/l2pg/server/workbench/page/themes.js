@@ -18,23 +18,24 @@ let most = PAGE;
 let listed; // What the lists on the page were made for.
 let wrong = new Set(); // Clauses struck out of a theme that is not yet made.
 
-const query = () => new URLSearchParams({ ...open, clauses: filter, most });
+const query = () => new URLSearchParams({ ...open, clauses: filter, most, search: $("search").value });
 const names = () => state.themes.map(({ name }) => name);
 const place = ({ key, clause }) => `${key}:${clause}`;
 
 export const themes = {
   main: "themes-view",
   path: () => `themes?${query()}`,
-  pause: () => (state?.busy ? 60 : state?.themes ? 700 : 200),
+  pause: () => (state?.busy && state.share === null ? 60 : state?.themes ? 700 : 200),
   enter() {},
   forget: () => ask(null, "", true),
   show,
   action({ key, target }) {
     if (!state?.themes) return;
     if (target === $("add")) return { ArrowDown: clauseAction("arrowdown"), Escape: stopTyping }[key];
+    if (target === $("search")) return { ArrowDown: clauseAction("arrowdown"), Escape: () => target.blur() }[key];
     if (target === $("new-name")) return key === "Escape" ? () => renaming(false) : undefined;
     const turn = (by) => () => select({ theme: names().at((Math.max(names().indexOf(open.theme), -by) + by) % names().length) ?? "" });
-    const always = { a: () => $("add").focus(), 0: () => select({ uncoded: 1 }), "]": turn(1), "[": turn(-1), z: undo, g: go };
+    const always = { a: () => $("add").focus(), 0: () => select({ uncoded: 1 }), "]": turn(1), "[": turn(-1), "/": () => $("search").select(), z: undo, g: go };
     const typing = { enter: create, escape: stopTyping };
     const onTheme = { y: yes, n: no, s: pass, r: rename, m: merge, d: drop, arrowleft: () => moveLight(-1), arrowright: () => moveLight(1) };
     return { ...always, ...(open.theme ? onTheme : open.typed ? typing : {}) }[key.toLowerCase()] ?? clauseAction(key.toLowerCase());
@@ -45,6 +46,7 @@ function turnTo(next) {
   [open, most, listed, wrong] = [next, PAGE, undefined, new Set()];
   ask(null, "", true);
   renaming(false);
+  $("search").value = "";
   if (!open.typed && document.activeElement !== $("add")) $("add").value = "";
 }
 
@@ -218,6 +220,7 @@ $("add").addEventListener("input", () => {
   select($("add").value.trim() ? { typed: $("add").value } : { theme: before });
   if (open.typed) showHead({ kind: "typed", name: open.typed.split(":")[0], about: "Looking for its matches…" });
 });
+$("search").addEventListener("input", refresh);
 $("adder").addEventListener("submit", (event) => (event.preventDefault(), create()));
 $("new-name").addEventListener("blur", () => renaming(false));
 $("renamer").addEventListener("submit", (event) => {
