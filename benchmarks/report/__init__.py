@@ -1,4 +1,4 @@
 """How right the client's report is."""
 
 #: The scripts that `python -m benchmarks` reruns, in order. Each needs only the data folder.
-FIGURES: list[str] = []
+FIGURES = ["details", "findings", "shares", "cost"]

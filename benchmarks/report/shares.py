@@ -1,35 +1,22 @@
-"""The client's report: how right its shares are, and what it costs.
+"""How right the report's shares are, as counted and as corrected by the held-out errors.
 
-    python -m benchmarks.report.shares shares|speed|scale DATA [--cache DIR]
-
-DATA holds `sentences10`, `amazon20` and `exports`. Each part updates its own key of
-results/measured/report.json.
+Each domain is learned from the starter with 100 or 500 labels. Files are then drawn from its other
+rows, with the domain's own class shares or with random ones.
 """
 
-import argparse
-import csv
-import resource
 import tempfile
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from benchmarks.data import test_texts
-from benchmarks.harness import L2PG, print_result, run_process
+from benchmarks.data import classes
+from benchmarks.harness import Run, arguments
 from l2pg import Store
 from l2pg.arrays import Array
 from l2pg.bench.data import Rows, load_folder
-from l2pg.bench.features import encode
 from l2pg.data.labels import SENTIMENT
-from l2pg.encoders import PRESETS
-from l2pg.learning.assessment.held_out import learn_and_assess
-from l2pg.learning.lesson import Lesson
-from l2pg.learning.merge import Merge
 from l2pg.reports.shares import Confusion, corrected_shares, counted_shares
-from l2pg.store import disk
 
 # The correction's settings were chosen on three other domains, and on Sentences-10's training rows.
 AMAZON = ("AlarmClock", "Baby", "Bag", "Gloves", "Jewelry", "Sandal")
@@ -37,21 +24,25 @@ LABELS = (100, 500)
 FILES, FILE_ROWS = 50, 1000
 
 
-def _lesson(name: str, rows: Rows, cache: Path | None) -> Lesson:
-    features = {"default": encode(rows.texts, PRESETS["default"], cache, "cpu")}
-    return Lesson(name, rows.texts, rows.labels, np.zeros(len(rows.texts), bool), features)
-
-
-def _domains(folder: Path, cache: Path | None) -> Iterator[tuple[Lesson, Lesson]]:
+def _domains(folder: Path) -> Iterator[tuple[Rows, Rows]]:
     """Each domain's rows to label, in a seeded order, and its test rows."""
     for name, data in load_folder(folder).items():
         if data.test or name in AMAZON:
-            whole = _lesson(name, data.train, cache)
-            first, rest = np.split(np.random.default_rng(0).permutation(len(whole)), [max(LABELS)])
-            yield (
-                whole.take(first),
-                _lesson(name, data.test, cache) if data.test else whole.take(rest),
-            )
+            order = np.random.default_rng(0).permutation(len(data.train.texts))
+            first, rest = map(data.train.take, np.split(order, [max(LABELS)]))
+            yield first, data.test or rest
+
+
+def _confusions(labelled: Rows, test: Rows, work: Path) -> tuple[Array, Confusion]:
+    """On the test rows, and on those that `learn` held out."""
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        store = Store(Path(folder, "store"))
+        store.learn("domain", labelled.texts, classes(labelled), trust_labels=True)
+        tested = np.zeros((len(SENTIMENT), len(SENTIMENT)))
+        for label, found in zip(test.labels, store.predict(test.texts, "domain"), strict=True):
+            if found.label:
+                tested[label, SENTIMENT.index(found.label)] += 1
+        return tested, store.open_domain("domain").scores["transfer"]["confusion"]
 
 
 def _resampled(
@@ -80,83 +71,25 @@ def _resampled(
             yield found
 
 
-def shares(data: Path, cache: Path | None) -> dict[str, Any]:
+def shares(folder: Path, labels: int, work: Path) -> dict[str, dict[str, float]]:
     """In percent, as means over domains, files and classes."""
-    starter, cases = disk.load(Store.starter().path), dict[str, list[dict[str, float]]]()
-    for benchmark in ("sentences10", "amazon20"):
-        for seed, (labelled, test) in enumerate(_domains(data / benchmark, cache)):
-            for labels in LABELS:
-                lesson = labelled.take(np.arange(labels))
-                learned, assessment = learn_and_assess(Merge(), starter, lesson)
-                tested = test.scores(learned.cascade(learned.domains[lesson.name])).confusion
-                held = assessment.scores["transfer"]["confusion"]
-                for mix, shifted in {"other shares": True, "own shares": False}.items():
-                    case = cases.setdefault(f"{benchmark}, {labels} labels, {mix}", [])
-                    case += _resampled(tested, held, shifted, seed)
+    cases: dict[str, list[dict[str, float]]] = {"random shares": [], "own shares": []}
+    for seed, (labelled, test) in enumerate(_domains(folder)):
+        tested, held = _confusions(labelled.take(np.arange(labels)), test, work)
+        for mix, found in cases.items():
+            found += _resampled(tested, held, mix == "random shares", seed)
     return {
-        case: {
+        mix: {
             key: 100 * float(np.mean([each[key] for each in found if key in each]))
             for key in max(found, key=len)
         }
-        for case, found in cases.items()
+        for mix, found in cases.items()
     }
 
 
-def _cost(command: Sequence[object]) -> dict[str, float]:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    peak = run_process([*L2PG, *command]).megabytes
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return {"processor_seconds": used, "peak_mb": peak}
-
-
-def _reported(source: Path, folder: str) -> dict[str, float]:
-    page = Path(folder, "report.html")
-    cost = _cost(["report", source, "--store", Store.starter().path, "-o", page])
-    return cost | {"page_mb": page.stat().st_size / 1e6}
-
-
-def speed(data: Path, cache: Path | None) -> dict[str, Any]:
-    """Both commands on the Alexa export, once their models are downloaded."""
-    source = data / "exports" / "amazon_alexa.tsv"
-    with tempfile.TemporaryDirectory() as folder:
-        _reported(data / "exports" / "imdb_labelled.txt", folder)
-        predict = _cost(["predict", source, "--store", Store.starter().path])
-        report = _reported(source, folder)
-    ratio = report["processor_seconds"] / predict["processor_seconds"]
-    return {"predict": predict, "report": report, "ratio": ratio}
-
-
-def scale(data: Path, cache: Path | None) -> dict[str, Any]:
-    """Short test sentences, each made distinct by a word of another, with random other columns."""
-    texts = [text.rstrip(".!") for text in test_texts(data / "sentences10") if len(text) < 32]
-    words, random = sorted({w for text in texts for w in text.split()}), np.random.default_rng(0)
-    rows = [
-        [
-            f"{texts[pair // len(words)]} {words[pair % len(words)]}",
-            f"Shop {random.integers(20)}",
-            date(2024, 1, 1) + timedelta(int(random.integers(700))),
-            random.integers(1, 6),
-        ]
-        for pair in random.choice(len(texts) * len(words), 200_000, replace=False)
-    ]
-    found = {}
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (20_000, 200_000):
-            with (source := Path(folder, "in.csv")).open("w", newline="", encoding="utf-8") as file:
-                csv.writer(file).writerows([["text", "branch", "date", "rating"], *rows[:count]])
-            found[str(count)] = _reported(source, folder)
-    return found
-
-
-def main() -> None:
-    parts = {part.__name__: part for part in (shares, speed, scale)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--cache", type=Path, help="A folder for encoded texts.")
-    given = parser.parse_args()
-    print_result(parts[given.part](given.data, given.cache))
-
-
 if __name__ == "__main__":
-    main()
+    run = Run(arguments(__doc__))
+    for benchmark in ("sentences10", "amazon20"):
+        for labels in LABELS:
+            case = f"{benchmark}, {labels} labels"
+            run.measure(case, shares, run.data / benchmark, labels, run.work)
