@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from browser import MARKUP, chromium_page
-from support import files, reviews
+from support import files, reviews, stars, topics
 
 from l2pg import Store
 from l2pg.errors import InputError
@@ -204,6 +204,29 @@ def test_own_labels(empty_store, tmp_path, names, opening):
     anchors = re.findall(r'<section id="(\w+)"', report.to_html())
     assert (anchors.index("themes") < anchors.index("trend")) == (len(names) == 2)
     report.save(tmp_path / "o.xlsx")
+
+
+def test_with_stars_a_praise_bar_opens_the_praise(empty_store):
+    empty_store.learn("own", *stars(100), own_labels=True)
+    texts = [f"{text} kettle" for text in stars(60, seed=1)[0]]
+    page = make_report({"text": texts}, empty_store, "own", aspects="kettle").to_html()
+    lists = json.loads(re.search(r'id="lists">(.*?)</script>', page)[1])
+    [tabs] = [each["tabs"] for each in lists["lists"] if each["title"] == "kettle"]
+    assert [tab["name"] for tab in tabs] == ["Complaints", "Neither", "Praise"]
+    assert {lists["reviews"][item][0][-1] for item in tabs[-1]["items"]} == {"4", "5"}
+
+
+def test_with_subjects_the_trend_follows_the_label_that_the_text_speaks_of(empty_store):
+    empty_store.learn("own", *topics(["book", "film", "phone"], 60), own_labels=True)
+    mixes = [["book"] * 6 + ["film"] * 2 + ["phone"] * n for n in (0, 0, 1, 3, 4)]
+    months = [topics(mix, 100, seed)[0] for seed, mix in enumerate(mixes)]
+    columns = {
+        "text": [text for month in months for text in month],
+        "date": [f"2025-0{i // 100 + 1}-01" for i in range(500)],
+    }
+    page = make_report(columns, empty_store, "own", aspects="kettle").to_html()
+    assert "labelled “phone” rose over time" in page
+    assert "<figcaption>The share of reviews labelled “phone”" in page
 
 
 def test_the_workbook_has_numbers_dates_and_no_formulas(store, tmp_path):

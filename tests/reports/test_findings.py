@@ -44,7 +44,7 @@ def test_a_rare_costly_theme_comes_before_a_common_harmless_one(model):
     showers, lockers = report.to_json()["themes"][:2]
     assert (showers["name"], lockers["name"]) == ("showers", "lockers")
     assert (
-        showers["impact_interval"][0] < showers["impact"] == pytest.approx(10 * 3 / 100, abs=0.04)
+        showers["impact_interval"][0] < showers["impact"] == pytest.approx(10 * 3 / 100, abs=0.02)
     )
     assert "60 complaints. They have no clear effect on the mean rating." in report.summary()
 

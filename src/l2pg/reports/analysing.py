@@ -41,8 +41,7 @@ def analyse(
     reviews: Reviews, asks: Asks, scorer: Scorer, scored: Scored, tested: Tested
 ) -> Analysis:
     """At least one of the reviews has a class."""
-    predictor, blank = scorer.predictor, Answer()
-    tones = Tones.of(predictor.cascade.label_set, predictor.classes)
+    predictor, tones, blank = scorer.predictor, scorer.tones, Answer()
     answers = [scored.answers.get(text, blank) for text in reviews.texts]
     places: dict[str | None, int] = {name: place for place, name in enumerate(tones.classes)}
     labels = np.array([places.get(answer.label, -1) for answer in answers])

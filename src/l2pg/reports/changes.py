@@ -59,8 +59,8 @@ class Earlier:
     records: list[Record]
 
     def record_of(self, question: str | None, alone: bool) -> Record | None:
-        """Two files of one question each are compared, whatever their columns are called."""
-        if alone and len(self.records) == 1:
+        """A plain column of reviews is compared with a lone question, too."""
+        if alone and len(self.records) == 1 and not (question and self.records[0].question):
             return self.records[0]
         wanted = fold(question or "")
         return next((each for each in self.records if fold(each.question or "") == wanted), None)

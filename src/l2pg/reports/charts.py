@@ -80,12 +80,14 @@ def _bands(classes: tuple[str, ...], colours: tuple[str, ...], joint: str | None
     return [Band(f"{classes[0]}{joint}{classes[-1]}" if joint else "other", classes, colours[0])]
 
 
-def followed(analysis: Analysis, breakdown: Breakdown) -> Outcome:
-    """What a chart of the parts shows: the bad news, or the label that the text speaks of first."""
+def followed(analysis: Analysis, breakdown: Breakdown) -> list[Outcome]:
+    """What charts of the parts show: the bad news, and what the text speaks of first."""
     differences = (each for part in breakdown.parts for each in part.differences)
     noted = [each for some in (breakdown.trends, differences) for each in sorted(some, key=_p)]
-    labels = {outcome.name: outcome for outcome in analysis.overall}
-    return next((labels[e.outcome] for e in noted if e.outcome in labels), analysis.overall[0])
+    first = [each for each in analysis.compared if noted and each.name == noted[0].outcome]
+    if analysis.tones:
+        return list(dict.fromkeys([*analysis.overall, *first]))
+    return first or analysis.overall[:1]
 
 
 def _p(difference: Difference) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from l2pg.arrays import Array
 from l2pg.chance import Z
 
-_PRIOR_ROWS = 1.0  # As if so many more reviews had shown each theme to cost nothing.
+_RIDGE = 0.2  # In rows. It settles themes that always come together, or that cover every row.
 _LEAST_ROWS = 20
 
 
@@ -59,7 +59,7 @@ def impacts(values: Array, copies: Array, complaints: Sequence[Array]) -> list[I
     x, y = marks[known & ~copies].astype(float), values[known & ~copies]
     if len(y) < _LEAST_ROWS or not np.ptp(y):
         return None
-    prior = np.diag([_PRIOR_ROWS] * (x.shape[1] - 1) + [0])
+    prior = np.diag([_RIDGE] * (x.shape[1] - 1) + [0])
     weights = x @ np.linalg.inv(x.T @ x + prior)
     effects, leverage = y @ weights, np.einsum("ij,ij->i", weights, x)
     residuals = (y - x @ effects) / (1 - leverage)
@@ -67,9 +67,10 @@ def impacts(values: Array, copies: Array, complaints: Sequence[Array]) -> list[I
     squares = (residuals**2, np.full(len(y), np.mean(residuals**2)))
     robust, plain = (np.einsum("i,ij,ij->j", each, weights, weights) for each in squares)
     few = x.sum(axis=0) < _LEAST_ROWS
-    margins = Z * np.sqrt(np.where(few, np.maximum(robust, plain), robust))
+    variances = np.where(few, np.maximum(robust, plain), robust)
     costs, shares = 0 - effects, marks[known].mean(axis=0)
-    found = np.stack(
-        [shares * costs, shares * (costs - margins), shares * (costs + margins), costs]
-    )
+    # The number of complaints is as much a matter of chance as their cost.
+    margins = Z * np.sqrt(shares**2 * variances + costs**2 * shares * (1 - shares) / len(y))
+    rises = shares * costs
+    found = np.stack([rises, rises - margins, rises + margins, costs])
     return [Impact(*each) for each in found.T[:-1].tolist()]

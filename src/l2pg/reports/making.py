@@ -80,9 +80,6 @@ def make_report(
         keep_details,
     )
     predictor, tested, mapping = _open_model(model, domain, scores)
-    by, tones = [by] if isinstance(by, str) else by, bool(predictor.cascade.label_set.unhappy)
-    wanted = Wanted(by, date, date_order, auto, asking, mapping, tones, keep_details)
-    questions, notices = read_reviews(source, options, wanted)
     kept = predictor.themes if themes is None else themes
     scorer = Scorer(
         predictor,
@@ -94,6 +91,9 @@ def make_report(
         verdicts=verdicts or Verdicts(),
         known=scored or {},
     )
+    by = [by] if isinstance(by, str) else by
+    wanted = Wanted(by, date, date_order, auto, asking, mapping, bool(scorer.tones), keep_details)
+    questions, notices = read_reviews(source, options, wanted)
     analyses, unread = _analysed(questions, scorer, tested)
     analyses = [_with_changes(each, earlier, len(questions) == 1, notices) for each in analyses]
     lasting = bool(named or scorer.kept)
@@ -129,8 +129,7 @@ def _analysed(
     """Each question that has an answer to read, and notices of what was not read."""
     analyses, notes, silent = [], Counter[str](), []
     for reviews in questions:
-        toned = scorer.predictor.cascade.label_set.unhappy
-        asks = asked_for(reviews.question) if reviews.question and toned else None
+        asks = asked_for(reviews.question) if reviews.question and scorer.tones else None
         scored = scorer.score(reviews.texts, asks)
         answers = [scored.answers[text] for text in reviews.texts if text]
         notes.update(answer.note for answer in answers if answer.note)

@@ -11,5 +11,5 @@ _NOTE = "A sample. Its data are model-written and model-labelled, and of no real
 
 
 def sample_report(demo: Demo) -> Report:
-    title = "A hotel group"
-    return make_report(_REVIEWS, demo.predictor, title=title, note=_NOTE, scores=demo.scores)
+    scores = {**demo.scores, "random": False}  # The labelled reviews are no sample of these.
+    return make_report(_REVIEWS, demo.predictor, title="A hotel group", note=_NOTE, scores=scores)

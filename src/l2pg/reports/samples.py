@@ -71,6 +71,7 @@ class Samples:
     def of_theme(self, analysis: Analysis, theme: Summary) -> int:
         if theme not in self._themes:
             sides = {COMPLAINTS: theme.complaints, OTHERS: theme.others, PRAISE: theme.praise}
+            sides = sides if analysis.tones else {"All": theme.others}
             tabs = [self._side(analysis, theme, *each) for each in sides.items()]
             self._themes[theme] = self._add(theme.name, tabs)
         return self._themes[theme]
@@ -96,9 +97,10 @@ class Samples:
         return len(self._lists) - 1
 
     def _side(self, analysis: Analysis, theme: Summary, name: str, side: Side) -> _Tab:
-        drawn = sorted(side.sure, key=lambda remark: self._draw[remark.position])[:MOST_REVIEWS]
+        sure = {remark.position: remark for remark in side.sure}
+        rows = quotable(analysis, sorted(sure, key=self._draw.__getitem__), MOST_REVIEWS)
         whole = theme in analysis.subjects
-        items = [_Item(analysis, each.position, None if whole else each) for each in drawn]
+        items = [_Item(analysis, row, None if whole else sure[row]) for row in rows]
         return _Tab(name, len(side.rows), items, len(side.sure))
 
     def _shown(self, item: _Item) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from l2pg.models.themes import Themes
 from l2pg.parallel import single_threaded_blas
 from l2pg.progress import track
 from l2pg.reports.questions import Asks, tone_as_answer
+from l2pg.reports.tones import Tones
 from l2pg.themes import find, sample
 
 _NAME_USES = 3  # A name that is not stored needs fewer reviews than one that is.
@@ -102,6 +104,10 @@ class Scorer:
     propose: bool = False
     verdicts: Verdicts = field(default_factory=Verdicts)
     known: Mapping[str, ScoredText] = field(default_factory=dict)
+
+    @cached_property
+    def tones(self) -> Tones:
+        return Tones.of(self.predictor.cascade.label_set, self.predictor.classes)
 
     def score(self, texts: Sequence[str], asks: Asks = None) -> Scored:
         """Each distinct text is encoded once. Only a sample's vectors are ever held together."""
@@ -184,7 +190,7 @@ class Scorer:
         label = label or max(chances, key=chances.__getitem__)
         unhappy = sum(map(chances.__getitem__, label_set.unhappy))
         happy = sum(map(chances.__getitem__, label_set.happy))
-        tone = label_set.tone(label) if label_set.unhappy else None
+        tone = label_set.tone(label) if self.tones else None
         own = tone, {NEGATIVE: unhappy, POSITIVE: happy, None: 1.0}[tone]
         return label, chances[label], *(tone_as_answer(asks, said, unhappy, happy, in_story) or own)
 

@@ -1,6 +1,5 @@
 """A report's findings as sentences, which the page, the workbook and the terminal share."""
 
-import math
 from collections.abc import Iterable, Mapping
 
 from l2pg.models.predictor import NOT_ENGLISH
@@ -107,8 +106,8 @@ def volume(analysis: Analysis, theme: Summary) -> str:
 
 
 def rise(measure: Measure, impact: Impact) -> str:
-    """A clear impact and its interval, to the places that two digits of the impact need."""
-    places = min(max(1 - math.floor(math.log10(impact.rise)), 0), 1 if measure.points else 3)
+    """A clear impact and its interval."""
+    places = int(impact.rise < 10) if measure.points else 2 + (impact.rise < 0.05)
     found, low, high = (f"{max(each, 10**-places):.{places}f}" for each in impact[:3])
     return f"{found}{' points' * measure.points} ({low} to {high})"
 
@@ -128,7 +127,8 @@ def cost(analysis: Analysis, theme: Summary) -> str | None:
 
 def priorities(analysis: Analysis) -> list[str]:
     lines = [
-        f"{place}. {each.name}: {volume(analysis, each)}. {cost(analysis, each) or ''}".strip()
+        f"{place}. {each.name if analysis.tones else _quoted([each.name])}: "
+        f"{volume(analysis, each)}. {cost(analysis, each) or ''}".strip()
         for place, each in enumerate(analysis.priorities[:PRIORITIES], 1)
     ]
     return lines or [no_priorities(analysis)]
@@ -162,7 +162,9 @@ def ranking(analysis: Analysis) -> str:
 
 def findings(analysis: Analysis) -> list[tuple[str, str]]:
     """What else a reader should know, each with the section that shows it."""
-    found = [("shares", line) for line in filter(None, [net_promoter(analysis)])]
+    found = [
+        ("shares", line) for line in filter(None, [net_promoter(analysis), _exactness(analysis)])
+    ]
     if analysis.since:
         found += [
             ("since", line) for line in changes(analysis, analysis.since[-1])[:_NOTED_CHANGES]
@@ -174,11 +176,25 @@ def findings(analysis: Analysis) -> list[tuple[str, str]]:
     if analysis.asks != "praise" and analysis.themes and (line := uncoded(analysis)):
         found.append(("themes", line))
     for section, breakdown in breakdowns(analysis):
-        found += [(section, line) for line in differences(analysis, breakdown)[:_NOTED]]
+        found += [(section, line) for line in differences(analysis, breakdown, True)[:_NOTED]]
     if analysis.stars and (harsher := len(analysis.stars.harsher)) >= LEAST_REVIEWS:
         line = f"{counted(harsher, analysis.noun)} have a high rating, but read as unhappy."
         found.append(("stars", line))
     return [*found, ("trust", trust(analysis))]
+
+
+def _exactness(analysis: Analysis) -> str | None:
+    """A corrected headline must not pass for more exact than it is."""
+    if not (analysis.corrected and analysis.tones) or analysis.asks == "faults":
+        return None
+    share, *others = (analysis.shares[name] for name in analysis.tones.bad)
+    unhappy = analysis.tones.say(analysis.tones.bad)
+    count = percent(sum(each.count for each in (share, *others)) / analysis.read)
+    line = f"Before the correction for its errors, the model counted {count} as {unhappy}."
+    if not others and (ends := span(share.if_alike or share.interval)):
+        typical = ", if the labelled reviews are typical" * bool(share.if_alike)
+        return f"{line} The true share may lie from {ends}{typical}."
+    return f"{line} The corrected share is a rough estimate."
 
 
 def breakdowns(analysis: Analysis) -> list[tuple[str, Breakdown]]:
@@ -191,9 +207,10 @@ def net_promoter(analysis: Analysis) -> str | None:
     if not (found := analysis.net_promoter):
         return None
     score, low, high = (f"{round(n):+d}".replace("-", "−") for n in (found.score, *found.interval))
+    rough = found.interval[1] - found.interval[0] > 200 * _WIDEST
     return (
-        f"The Net Promoter score is {score} ({low} to {high}), from "
-        f"{counted(found.promoters, 'promoter')}, {counted(found.passives, 'passive')} and "
+        f"The Net Promoter score is {score} ({'a rough figure' if rough else f'{low} to {high}'}), "
+        f"from {counted(found.promoters, 'promoter')}, {counted(found.passives, 'passive')} and "
         f"{counted(found.detractors, 'detractor')}."
     )
 
@@ -205,8 +222,11 @@ def uncoded(analysis: Analysis) -> str | None:
     return f"{rows:,} of the {whole} {'is' if rows == 1 else 'are'} in no theme."
 
 
-def differences(analysis: Analysis, breakdown: Breakdown) -> list[str]:
-    """Trends, and then the parts that stand out: bad news first, and the surest first."""
+def differences(analysis: Analysis, breakdown: Breakdown, brief: bool = False) -> list[str]:
+    """Trends, and then the parts that stand out: bad news first, and the surest first.
+
+    To be `brief`, each outcome is spoken of once, and so are the ratings.
+    """
     outcomes = {outcome.name: outcome for outcome in analysis.compared}
 
     def is_welcome(each: Difference) -> bool:
@@ -217,9 +237,13 @@ def differences(analysis: Analysis, breakdown: Breakdown) -> list[str]:
     trends = sorted(breakdown.trends, key=lambda each: each.p)
     if len(breakdown.parts) == 2:  # Each would say the same from the other side.
         pairs = [pair for pair in pairs if not is_welcome(pair[1])]
-    lines = [*map(_trend, trends), *(_difference(breakdown, *pair) for pair in pairs)]
-    if lines:
-        return lines
+    said = [(each.outcome, _trend(each)) for each in trends]
+    said += [(each.outcome, _difference(breakdown, part, each)) for part, each in pairs]
+    firsts: dict[str, str] = {}
+    for name, line in said:
+        firsts.setdefault("" if outcomes[name] in analysis.of_ratings else name, line)
+    if said:
+        return list(firsts.values()) if brief else [line for _, line in said]
     if breakdown.unit:
         return [f"No {breakdown.unit} differs beyond chance in {compared(analysis)}."]
     return [f"No group of “{breakdown.column}” differs beyond chance in {compared(analysis)}."]

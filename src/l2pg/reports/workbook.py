@@ -97,7 +97,8 @@ class _Table:
         labels = {"interval_unit": 1, "label_position": "low", "reverse": not line}
         chart.set_x_axis(labels | {"num_font": {"rotation": -45}} if line else numbers)
         chart.set_y_axis(numbers if line else labels)
-        chart.set_title({"name": title, "name_font": {"size": 11}})
+        # With an exclamation mark, a theme's name could make the title a formula.
+        chart.set_title({"name": title.replace("!", ""), "name_font": {"size": 11}})
         chart.set_legend({"none": True})
         chart.set_size({"width": 600, "height": 380 if line else max(100 + 30 * last, 240)})
         self.sheet.native.insert_chart(1, len(self._layouts), chart, {"x_offset": 12})
@@ -241,7 +242,7 @@ class _Sheets:
 
     def _parts(self, name: str, table: str, breakdown: Breakdown) -> None:
         analysis, parts = self.analysis, breakdown.parts
-        followed = charts.followed(analysis, breakdown)
+        followed = charts.followed(analysis, breakdown)[0]
         outcomes = list(dict.fromkeys([followed, *analysis.outcomes]))
         points = [[charts.point(outcome, part) for outcome in outcomes] for part in parts]
         rows = [
