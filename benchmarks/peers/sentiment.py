@@ -93,13 +93,14 @@ def candidates(peer: str, long: bool, data: Path, work: Path) -> list[tuple[Any,
 def scores(
     peer: Any, train: Rows | None, tests: list[Rows], folder: Path
 ) -> list[dict[str, float]]:
+    """A text that gets no answer counts as an error, and not as a class of its own."""
     if train:
         peer.learn(train.texts, classes(train), folder)
     predict = peer.load(folder)
     return [
         {
             "accuracy": 100 * accuracy_score(truth, guesses),
-            "macro_f1": 100 * f1_score(truth, guesses, average="macro"),
+            "macro_f1": 100 * f1_score(truth, guesses, labels=[*set(truth)], average="macro"),
         }
         for truth, guesses in ((classes(rows), predict(rows.texts)) for rows in tests)
     ]
