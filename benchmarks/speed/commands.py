@@ -40,12 +40,12 @@ ON_ROWS = {
     "themes": f"themes {_OLD}",
     "evaluate --report": f"evaluate {_OLD} {_LABELS} --report OUT.html",
     "suggest": f"suggest {_OLD} -o OUT.csv",
+    "distil": f"distil {_OLD}",
     "predict --explain --aspects": f"predict {_OLD} --explain --aspects {ASPECTS} -o OUT.csv",
     "learn --themes": f"learn {_OLD} --themes subject",
     "learn --own-labels": f"learn {_NEW} --label subject --own-labels",
     "learn --add": f"learn {_OLD} {_LABELS} --add",
     "predict --aspect-column": f"predict {_OLD} --aspect-column term -o OUT.csv",
-    "distil": f"distil {_OLD}",
 }
 #: In this order, on one store.
 WITHOUT_ROWS = {
