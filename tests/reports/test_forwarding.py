@@ -15,6 +15,7 @@ from l2pg import Store
 from l2pg.reports import make_report
 from l2pg.reports.details import find_details
 from l2pg.reports.excerpts import Excerpts, masked
+from l2pg.reports.patterns import PATTERNS
 from l2pg.reports.people import People
 
 DETAILS = ["900123", "member17@", "4111", "XK4P9Q", "Example Road", "EX1", "member_17", "555-0143"]
@@ -67,6 +68,12 @@ def test_contact_details_that_name_groups_are_masked(store):
     columns = {"text": reviews("kettle", 10)[0], "who": ["a@example.org", "b@example.org"] * 5}
     groups = make_report(columns, store, by="who", aspects="kettle").to_json()["groups"]
     assert [each["name"] for each in groups] == ["[e-mail address] 1", "[e-mail address] 2"]
+
+
+def test_each_pattern_finds_its_example():
+    for sign, patterns in PATTERNS.values():
+        for example, pattern in patterns.items():
+            assert re.search(sign, example.lower()) and re.search(pattern, example), example
 
 
 def test_details_in_many_forms_are_masked():

@@ -16,8 +16,9 @@ from l2pg.data.mapping import LabelMapping, parse_label_map
 from l2pg.data.rows import collect
 from l2pg.data.scales import PROMOTERS
 from l2pg.errors import InputError, option
-from l2pg.reports import details, plain_columns
+from l2pg.reports import patterns, plain_columns
 from l2pg.reports.breakdowns import BLANK
+from l2pg.reports.details import find_details
 from l2pg.reports.excerpts import masked
 from l2pg.reports.questions import asked_for
 from l2pg.reports.ratings import Ratings
@@ -29,7 +30,7 @@ from l2pg.tables.names import is_question
 
 _LONGEST_GROUP = 200  # Characters.
 _MOST_QUESTIONS = 30
-_CONTACTS = (details.EMAIL, details.PHONE, details.CARD)
+_CONTACTS = (patterns.EMAIL, patterns.PHONE, patterns.CARD)
 
 Cells = Mapping[Column, list[object]]
 T = TypeVar("T")
@@ -122,14 +123,11 @@ def read_reviews(
     ratings = list(filter(None, found))
     reviews = replace(reviews, groups=groups, date_column=date_column, dates=dates, ratings=ratings)
     if texts:
-        return [
-            replace(reviews, texts=each, question=c.title) for c, each in texts.items()
-        ], notices
+        parts = [replace(reviews, texts=each, question=c.title) for c, each in texts.items()]
+        return parts, notices
     if asking and (parts := _by_question(reviews, cells[asking])):
-        return parts, [
-            *notices,
-            f"Each question in {listed([asking.name])} is reported on its own.",
-        ]
+        notices.append(f"Each question in {listed([asking.name])} is reported on its own.")
+        return parts, notices
     titles = [column.title for column in columns if column.name in table.text_columns]
     asked = len(titles) == 1 and (is_question(titles[0]) or asked_for(titles[0]))
     return [replace(reviews, question=titles[0] if asked else None)], notices
@@ -189,7 +187,7 @@ def _without_contacts(values: list[str]) -> list[str]:
     """Masked values are numbered, so that their groups stay apart."""
     names, alike = {}, Counter[str]()
     for value in dict.fromkeys(values):
-        if found := [each for each in details.find_details(value) if each.kind in _CONTACTS]:
+        if found := [each for each in find_details(value) if each.kind in _CONTACTS]:
             alike[name := masked(value, found)] += 1
             names[value] = f"{name} {alike[name]}"
     return [names.get(value, value) for value in values]
