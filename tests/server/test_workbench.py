@@ -261,7 +261,7 @@ def test_a_fault_in_the_file_names_its_row_in_the_callers_terms(sit, idle):
 
 def test_own_labels_are_given_or_added_and_read_back(sit, store):
     names = {"negative": "=bad", "neutral": "none", "positive": "Praise"}
-    user = sit(classes=["Praise", "unused"])
+    user = sit(classes=["Praise", "unused"], tones="none=negative,Praise=positive")
     user.label(21, lambda text: names[true_label(text)].lower())
     state = user.until(lambda state: state["curve"] and not state["activity"])
     assert list(keys(user))[:2] == ["Praise", "unused"] and state["curve"][0]["labels"] > 0
@@ -270,6 +270,7 @@ def test_own_labels_are_given_or_added_and_read_back(sit, store):
         assert user.answer(user.state()["review"], refused).status_code == 422
     user.save()
     assert set(counts(store)) == set(names.values())
+    assert store.domain("films").tones["none"] == "negative"
     store.learn("others", *reviews("book", 6))
     user = sit()  # The domain says that its labels are its own.
     user.label(1, lambda text: "new")

@@ -42,6 +42,10 @@ def label(
         list[str] | None,
         typer.Option(metavar="LIST", help="Own classes to begin with, as in 'bug,idea,praise'."),
     ] = None,
+    tones: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="Which own classes are unhappy or happy, as for learn."),
+    ] = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
     by: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Groups for the report to compare.")
@@ -81,6 +85,7 @@ def label(
         answers=answers,
         own_labels=own_labels,
         classes=filter(None, map(str.strip, names)),
+        tones=tones,
         private=private,
         any_language=any_language,
         options=read_options(text, label, None, sheet),

@@ -29,10 +29,16 @@ class StoredDomain:
     """
 
     def __init__(
-        self, store: Store, name: str, own: bool, private: bool, any_language: bool
+        self,
+        store: Store,
+        name: str,
+        own: bool,
+        private: bool,
+        any_language: bool,
+        tones: str | None,
     ) -> None:
         self.store, self.name = store, changes.clean_name(name)
-        self.any_language, self.private = any_language, private
+        self.any_language, self._private, self._tones = any_language, private, tones
         self.info: DomainInfo | None = None
         self.themes: Themes | None = None
         self.revision, self._lock = "", threading.Lock()
@@ -104,7 +110,7 @@ class StoredDomain:
         return self.store.pinned() if self.store.exists else self.store
 
     def save_themes(self, store: Store, themes: Themes) -> None:
-        store.keep_themes(themes, self.name, private=self.private)
+        store.keep_themes(themes, self.name, private=self._private)
 
     def save_labels(self, store: Store, plan: Plan, themes: Themes | None) -> list[str]:
         """Learn the plan's rows and keep any `themes`, as one change that can be undone."""
@@ -118,10 +124,11 @@ class StoredDomain:
         report = store.learn(
             self.name,
             rows,
-            private=self.private,
+            private=self._private,
             add=bool(lasting),
             replace=plan.afresh and bool(self.classes),
             supersedes=plan.supersedes,
+            tones=self._tones,
             undoable=True,
             themes=themes,
             scored=not plan.foreign,

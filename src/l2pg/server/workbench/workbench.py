@@ -31,7 +31,8 @@ class Workbench:
     `DOMAIN-labels.csv` in the current folder. `answers` is the same for the themes, by default
     `DOMAIN-themes.csv` beside it. The store changes only when the user saves.
 
-    `classes` are own labels to offer from the start. `report` has options for `make_report`, such
+    `classes` are own labels to offer from the start, and `tones` is as for `learn`.
+    `report` has options for `make_report`, such
     as `by`, `date`, `since` and `logo`. `notices` say how the file is read.
 
     >>> with Workbench(store, "examples/bikes.csv", "bikes") as workbench:
@@ -49,6 +50,7 @@ class Workbench:
         answers: str | os.PathLike[str] | None = None,
         own_labels: bool = False,
         classes: Iterable[str] = (),
+        tones: str | None = None,
         private: bool = False,
         any_language: bool = False,
         options: ReadOptions = AUTOMATIC,
@@ -61,7 +63,7 @@ class Workbench:
         if isinstance(classes, str):
             raise InputError("The classes must be a list of names, such as ['bug', 'praise'].")
         own = own_labels or options.own_labels or bool(given)
-        stored = StoredDomain(store, domain, own, private, any_language)
+        stored = StoredDomain(store, domain, own, private, any_language, tones)
         stem = re.sub(r"[^\w-]+", "-", stored.name).strip("-")
         labels = Path(output or f"{stem}-labels.csv")
         beside = labels.with_name(f"{labels.stem.removesuffix('-labels')}-themes.csv")

@@ -47,7 +47,9 @@ function show(next) {
   else if (renamed) present(review);
   enable("back", state.labels + state.skipped > 0);
   write("tally", many(state.labels, "label") + (state.skipped ? `, ${state.skipped} skipped` : ""));
-  fill($("counts"), state.classes, (classes) => classes.map(tallied));
+  // Among many classes, a stray one must not hide: the rarest of those in use come first.
+  const rarest = (a, b) => (state.classes.length > 9 ? (a.count || Infinity) - (b.count || Infinity) || 0 : 0);
+  fill($("counts"), state.classes.toSorted(rarest), (classes) => classes.map(tallied));
   write("doubt-count", state.doubts?.length ? `${state.doubts.length}` : "");
   showProgress(state);
   // An open list keeps its order, or a click could land on another review.
@@ -105,7 +107,7 @@ function tallied({ name, count }) {
     button({ className: "plain", ariaLabel: `Rename ${name}` }, rename, "Rename"),
     button({ className: "plain", ariaLabel: `Remove ${name}` }, remove, "Remove"),
   ];
-  return element("li", {}, element("span", { dir: "auto" }, name), ...(state.own ? edits : []), element("b", {}, figure(count)));
+  return element("li", {}, element("span", { dir: "auto" }, name), element("span", { className: "edits", hidden: !state.own }, ...edits), element("b", {}, figure(count)));
 }
 
 function doubtsNote() {
