@@ -44,7 +44,7 @@ def label(
     ] = None,
     tones: Annotated[
         str | None,
-        typer.Option(metavar="LIST", help="Which own classes are unhappy or happy, as for learn."),
+        typer.Option(metavar="MAP", help="Which own classes are unhappy or happy, as for learn."),
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
     by: Annotated[

@@ -31,9 +31,8 @@ class Workbench:
     `DOMAIN-labels.csv` in the current folder. `answers` is the same for the themes, by default
     `DOMAIN-themes.csv` beside it. The store changes only when the user saves.
 
-    `classes` are own labels to offer from the start, and `tones` is as for `learn`.
-    `report` has options for `make_report`, such
-    as `by`, `date`, `since` and `logo`. `notices` say how the file is read.
+    `classes` are own labels to offer from the start, and `tones` is as for `learn`. `report` has
+    options for `make_report`, such as `by` and `since`. `notices` say how the file is read.
 
     >>> with Workbench(store, "examples/bikes.csv", "bikes") as workbench:
     ...     workbench.url.startswith("http://127.0.0.1:")
