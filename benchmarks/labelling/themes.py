@@ -11,6 +11,7 @@ at a time, on the theme that the view points to. Each seed leaves out another te
 
 import json
 import pickle
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -124,23 +125,20 @@ def f1(standings: list[Standing], held: Coded) -> dict[str, float]:
 
 
 def intervals(everyone: list[User]) -> dict[str, float]:
-    """Against the share of the rule's matches in the file that the coders gave the theme."""
-    shown, held, errors, widths = 0, 0, 0.0, 0.0
+    """Against the share that the coders gave the theme, of the matches that have no answer."""
+    totals = defaultdict[str, float](float, themes=len(everyone))
     for user in everyone:
         (standing := user.standing).check()
-        matched = (standing.highest > 0) & (standing.reviews.stands_for > 0)
-        if (precision := standing.precision) and matched.any():
-            true = user.truth[matched].mean()
-            shown, held = shown + 1, held + (precision.low <= true <= precision.high)
-            errors += precision.share - true
-            widths += precision.high - precision.low
-    return {
-        "themes": len(everyone),
-        "shown": shown,
-        "held": held,
-        "errors": errors,
-        "widths": widths,
-    }
+        matched = np.flatnonzero((standing.highest > 0) & (standing.reviews.stands_for > 0))
+        answered = [standing.reviews.position_of(each) or 0 for each in user.answers]
+        if (precision := standing.precision) and len(left := np.setdiff1d(matched, answered)):
+            true, with_answered = user.truth[left].mean(), user.truth[matched].mean()
+            totals["intervals"] += 1
+            totals["hold"] += precision.low <= true <= precision.high
+            totals["hold, of all matches"] += precision.low <= with_answered <= precision.high
+            totals["error"] += precision.share - true
+            totals["width"] += precision.high - precision.low
+    return totals
 
 
 def simulate(file: Coded, held: Coded, way: str, seed: int, most: int) -> dict[str, Any]:
@@ -159,23 +157,21 @@ def summary(results: list[dict[str, Any]]) -> dict[str, Any]:
     """The mean F1 of the sets and seeds, and all their intervals together."""
     found: dict[str, Any] = {}
     for budget in results[0]:
-        total = {key: sum(each[budget][key] for each in results) for key in results[0][budget]}
+        total = Counter[str]()
+        for each in results:
+            total.update(each[budget])
         found[budget] = {key: total[key] / len(results) for key in ("micro_f1", "macro_f1")}
-        if shown := total.get("shown"):
-            found[budget] |= {
-                "intervals": shown,
-                "share of themes with one": 100 * shown / total["themes"],
-                "share that hold": 100 * total["held"] / shown,
-                "mean error": 100 * total["errors"] / shown,
-                "mean width": 100 * total["widths"] / shown,
-            }
+        if shown := total["intervals"]:
+            shares = ("hold", "hold, of all matches", "error", "width")
+            found[budget] |= {key: 100 * total[key] / shown for key in shares}
+            found[budget] |= {"intervals": shown, "themes with one": 100 * shown / total["themes"]}
     return found
 
 
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--development", action="store_true", help="Score on the dev texts.")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=3)
     run = Run(parser)
     split = "dev" if run.given.development else "test"
 

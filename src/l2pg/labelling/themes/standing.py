@@ -18,7 +18,7 @@ from l2pg.tables.table import RANDOM
 from l2pg.themes import teach
 
 _LEAST_CHECKED = 3  # With fewer random answers, the interval is all there is to see.
-_FOLDS = 4
+_FOLDS = 16  # Up to so many random answers, each is left out on its own.
 _HEAD_START = 5  # A rule that nobody has corrected is worth about so many answers.
 
 
