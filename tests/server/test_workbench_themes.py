@@ -58,6 +58,8 @@ def test_answers_teach_the_rule_survive_a_restart_and_reach_the_store_only_on_sa
     assert abs(figures["count"] - 30) <= 3 and figures["answers"] == 12
     assert figures["precision"]["checked"] == sum(each["random"] for each in asked) >= 3
     assert figures["precision"]["low"] < figures["precision"]["share"] > 0.7
+    assert not user.themes(theme="battery")["open"]["question"]["random"]
+    assert user.themes(theme="battery", checking=1)["open"]["question"]["random"]
     assert read_coded(ANSWERS, columns=["theme"]).names == ("shipping",)
     assert ANSWERS.stat().st_mode & 0o777 == 0o600
 

@@ -46,13 +46,16 @@ class Questions:
         self._points = self._features(doubted)
         self._doubt = 0.25 / np.cosh((highest[doubted] - _EVEN) / 2) ** 2
 
-    def next(self, answers: Sequence[Answer]) -> Question | None:
-        """These `answers` may be newer than the rule, so that no key waits for it."""
+    def next(self, answers: Sequence[Answer], checking: bool = False) -> Question | None:
+        """These `answers` may be newer than the rule, so that no key waits for it.
+
+        While the user is `checking` the theme, every question is a random one.
+        """
         reviews, judged = self._reviews, [each for each in answers if each.judges]
         known = [n for n in map(reviews.position_of, judged) if n is not None]
         asked = {*known, *(reviews.position_of(each) for each in answers if each.answer == SKIP)}
         offered = [each.picked == RANDOM for each in judged if each.picked != USER]
-        if RANDOM_EVERY * (sum(offered) + 1) <= len(offered) + 1:
+        if checking or RANDOM_EVERY * (sum(offered) + 1) <= len(offered) + 1:
             for position in self._drawn:
                 if position not in asked:
                     return Question(reviews.best(position, self._strengths), True)

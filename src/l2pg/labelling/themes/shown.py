@@ -19,11 +19,15 @@ _ORIGINS = {"found": "Found in the reviews", "named": "From its name", "learned"
 
 
 class Listing(NamedTuple):
-    """`which` is a tone, `all`, `weakest` or `judged`. The reviews must hold the `search`."""
+    """`which` is a tone, `all`, `weakest` or `judged`. The reviews must hold the `search`.
+
+    The user may be `checking` the theme.
+    """
 
     which: str
     search: str
     most: int
+    checking: bool
 
 
 def figures(standing: Standing | None) -> Shown:
@@ -65,7 +69,7 @@ def question(reviews: Reviews, asked: Question) -> Shown:
 
 def clauses(standing: Standing, work: Work, listing: Listing) -> Shown:
     """A clause that several reviews have stands once."""
-    reviews, name, (which, search, most) = standing.reviews, standing.name, listing
+    reviews, name, (which, search, most, _) = standing.reviews, standing.name, listing
     if which == "judged":
         marked = [each for each in reversed(work.about(name)) if each.answer != SKIP]
         rows = dict.fromkeys(map(reviews.row_of, marked))

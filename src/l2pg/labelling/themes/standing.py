@@ -38,6 +38,13 @@ class Precision:
     high: float
     checked: int
 
+    @classmethod
+    def of(cls, right: Sequence[bool]) -> "Precision":
+        """With so few answers, Wilson's interval needs its correction for continuity."""
+        hits, count = sum(right), len(right)
+        low, high = wilson(max(hits - 0.5, 0), count)[0], wilson(min(hits + 0.5, count), count)[1]
+        return cls(hits / count, low, high, count)
+
 
 def taught(themes: Themes, name: str, reviews: Reviews, answers: Iterable[Answer]) -> Themes:
     """An answer is for the whole review, unless it is a yes to a clause that the user chose."""
@@ -114,11 +121,7 @@ class Standing:
                 rule = taught(self.start, self.name, reviews, others)
                 found = reviews.table.highest(reviews.strengths(rule)) > 0
                 right += [each.answer == YES for each, n in held.items() if found[n]]
-        hits, checked = sum(right), len(right)
-        enough = checked >= _LEAST_CHECKED
-        self.precision = (
-            Precision(hits / checked, *wilson(hits, checked), checked) if enough else None
-        )
+        self.precision = Precision.of(right) if len(right) >= _LEAST_CHECKED else None
         self.checked = True
 
     @cached_property

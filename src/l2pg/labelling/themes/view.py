@@ -276,8 +276,9 @@ class ThemeView:
     def _theme(self, standing: Standing, work: Work, listing: Listing) -> Shown:
         name, reviews, answers = standing.name, standing.reviews, work.about(standing.name)
         asked = self._asked.pop(name, None)
-        if not asked or reviews.answer(asked.row, name, YES).key in work.answers:
-            asked = standing.questions.next(answers)
+        answered = asked and reviews.answer(asked.row, name, YES).key in work.answers
+        if not asked or answered or listing.checking > asked.random:
+            asked = standing.questions.next(answers, listing.checking)
         self._asked |= {name: asked} if asked else {}
         return {
             "kind": "theme",

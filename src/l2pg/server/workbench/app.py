@@ -114,7 +114,9 @@ def _themes(session: Session) -> list[Route]:
     def shown(query: QueryParams, theme: str | None, typed: str = "") -> Response:
         most = query.get("most", "")
         count = min(int(most[:9]), _MOST_CLAUSES) if most.isdecimal() else 30
-        listing = Listing(query.get("clauses", "all"), query.get("search", ""), count)
+        listing = Listing(
+            query.get("clauses", "all"), query.get("search", ""), count, "checking" in query
+        )
         return JSONResponse(session.themes.state(theme, typed, listing) | session.status())
 
     def state(query: QueryParams) -> Response:

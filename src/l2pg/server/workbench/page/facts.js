@@ -40,6 +40,6 @@ export function themeFacts({ count, tones, precision, answers }, { reviews, esti
     ...Object.entries(TONES).map(([tone, name]) => fact(name, counted(tones[tone], estimated), "", tone)),
   ];
   if (answers === undefined) return facts;
-  const right = precision ? [percent(precision.share), `${interval(precision)}, from ${many(precision.checked, "random answer")}`] : ["–", "too few random answers yet"];
+  const right = precision ? [percent(precision.share), `${interval(precision)}, from ${many(precision.checked, "random answer")}`] : ["–", "a spot check would tell"];
   return [...facts, fact("Your answers", figure(answers)), fact("Right", ...right)];
 }

@@ -13,12 +13,13 @@ const FILTERS = { all: "All", negative: "Complaints", positive: "Praise", weakes
 let state;
 let open = { theme: "" }; // Or { typed }, or { uncoded }.
 let before = ""; // The theme that was open when the typing began.
+let checking = false;
 let filter = "all";
 let most = PAGE;
 let listed; // What the lists on the page were made for.
 let wrong = new Set(); // Clauses struck out of a theme that is not yet made.
 
-const query = () => new URLSearchParams({ ...open, clauses: filter, most, search: $("search").value });
+const query = () => new URLSearchParams({ ...open, clauses: filter, most, search: $("search").value, ...(checking && { checking }) });
 const names = () => state.themes.map(({ name }) => name);
 const place = ({ key, clause }) => `${key}:${clause}`;
 
@@ -37,7 +38,7 @@ export const themes = {
     const turn = (by) => () => select({ theme: names().at((Math.max(names().indexOf(open.theme), -by) + by) % names().length) ?? "" });
     const always = { a: () => $("add").focus(), 0: () => select({ uncoded: 1 }), "]": turn(1), "[": turn(-1), "/": () => $("search").select(), z: undo, g: go };
     const typing = { enter: create, escape: stopTyping };
-    const onTheme = { y: yes, n: no, s: pass, r: rename, m: merge, d: drop, arrowleft: () => moveLight(-1), arrowright: () => moveLight(1) };
+    const onTheme = { y: yes, n: no, s: pass, c: check, r: rename, m: merge, d: drop, arrowleft: () => moveLight(-1), arrowright: () => moveLight(1) };
     return { ...always, ...(open.theme ? onTheme : open.typed ? typing : {}) }[key.toLowerCase()] ?? clauseAction(key.toLowerCase());
   },
 };
@@ -206,12 +207,18 @@ function stopTyping() {
   if (open.typed) select({ theme: before });
 }
 
+function check() {
+  $("check").ariaPressed = checking = !checking;
+  ask(null, "", true);
+  refresh();
+}
+
 function more() {
   most += 2 * PAGE;
   refresh();
 }
 
-const clicks = { yes, no, pass, rename, merge, split, drop, undo, go, create, more, "to-uncoded": () => select({ uncoded: 1 }) };
+const clicks = { yes, no, pass, check, rename, merge, split, drop, undo, go, create, more, "to-uncoded": () => select({ uncoded: 1 }) };
 for (const [id, action] of Object.entries(clicks)) onClick($(id), (event) => event.detail < 2 && action());
 
 $("add").addEventListener("input", () => {
