@@ -105,9 +105,11 @@ def test_ordinary_figures_and_words_stay(text):
 
 def test_names_are_told_from_things_by_how_the_file_uses_them():
     texts = ["I asked Alexa.", "My Alexa is deaf.", "The Alexa app.", "the bill, my bill"]
-    said = "Bill was wrong. Sarah Quill and Dr Okonkwo helped with Alexa in June, said Priya."
+    said = (
+        "Bill was wrong. Sarah Quill and Dr Okonkwo helped at Nathan Road with Alexa, said Priya."
+    )
     assert masked(said, find_details(said, People([*texts, said]).find)) == (
-        "Bill was wrong. [name] and Dr [name] helped with Alexa in June, said [name]."
+        "Bill was wrong. [name] and Dr [name] helped at Nathan Road with Alexa, said [name]."
     )
 
 

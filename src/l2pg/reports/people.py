@@ -25,6 +25,10 @@ _BEFORE_A_THING = re.compile(
     r"\b(?:the|an?|my|our|this|new|in|at|near|on|during|last|next|since|until|st|san|hotel)\.? $",
     re.IGNORECASE,
 )
+_AS_PLACE = re.compile(
+    r"(?: [A-Z]\w+)? (?i:street|road|rd|avenue|square|market|palace|station|hotel|hospital"
+    r"|infirmary|bridge|beach|airport)\b|['’]s Day\b"
+)
 #: A word that opens a sentence has a capital anyway, so it must go on as a person would.
 _AS_SUBJECT = re.compile(r",? (?:w(?:as|ere|ho|ent)|is|ha[sd]|did|at|from|in|and|the|\w+ed)\b|\W*$")
 
@@ -55,6 +59,8 @@ class People:
             if match["first"] not in self._names or _BEFORE_A_THING.search(
                 before := _before(match)
             ):
+                continue
+            if _AS_PLACE.match(text, match.end()):
                 continue
             last = match["last"] if match["last"] and not self._is_word(match["last"][1:]) else ""
             opens = before.rstrip()[-1:] in ("", ".", "!", "?")
