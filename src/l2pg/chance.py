@@ -13,7 +13,7 @@ Z = 1.959964  # Standard errors to each side of a 95% interval.
 _LEAST_FOR_TREND = 20  # Of hits and of misses. With fewer, the normal curve is too rough.
 
 
-def wilson(hits: int, rows: int) -> tuple[float, float]:
+def wilson(hits: float, rows: int) -> tuple[float, float]:
     """Wilson's 95% interval for a share."""
     middle = hits + Z**2 / 2
     margin = Z * math.sqrt(hits * (rows - hits) / rows + Z**2 / 4)

@@ -17,6 +17,7 @@ from support import files, reviews, stars, topics
 from l2pg import Store
 from l2pg.errors import InputError
 from l2pg.reports import make_report, samples
+from l2pg.store import disk
 
 NASTY = f"=1+1 </script><!-- {MARKUP} {{{{ 7 * 7 }}}}"
 RUN = "top.injected=1"
@@ -98,6 +99,13 @@ def test_groups_are_found_only_where_they_are_plain(store, heading, values, foun
     columns = {"text": reviews("kettle", 20)[0], heading: (values * 10)[:20]}
     assert bool(make_report(columns, store).to_json()["groups"]) == found
     assert make_report(columns, store, by=heading).to_json()["groups"]
+
+
+def test_the_store_is_loaded_once(run, here, monkeypatch):
+    loads, load = [], disk.load
+    monkeypatch.setattr(disk, "load", lambda *given: loads.append(given) or load(*given))
+    run("report", save(export(20)), "--domain", "kettles")
+    assert len(loads) == 1
 
 
 def test_nothing_is_found_without_auto(run, here):

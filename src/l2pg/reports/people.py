@@ -56,9 +56,8 @@ class People:
             if not self._is_word(match["it"].split()[0]) or match["it"].split()[0] in self._names:
                 yield Detail(*match.span("it"), NAME)
         for match in _CAPITALISED.finditer(text):
-            if match["first"] not in self._names or _BEFORE_A_THING.search(
-                before := _before(match)
-            ):
+            before = _before(match)
+            if match["first"] not in self._names or _BEFORE_A_THING.search(before):
                 continue
             if _AS_PLACE.match(text, match.end()):
                 continue

@@ -5,7 +5,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -36,7 +35,7 @@ def write_workbook(
     texts = [text for analysis in analyses for text in analysis.reviews.texts]
     excerpts = Excerpts(texts, presentation.keep_details)
     with open_book(stream, scratch) as book:
-        book.style = partial(book.style, valign="top")  # Beside text that wraps.
+        book.native.default_format_properties["valign"] = "top"  # Beside text that wraps.
         summary = _Table(
             book, "Summary", [(presentation.title, _NAME), ("", Layout(110, wrap=True))]
         )
