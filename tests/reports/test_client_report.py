@@ -102,8 +102,8 @@ def test_groups_are_found_only_where_they_are_plain(store, heading, values, foun
 
 
 def test_the_store_is_loaded_once(run, here, monkeypatch):
-    loads, load = [], disk.load
-    monkeypatch.setattr(disk, "load", lambda *given: loads.append(given) or load(*given))
+    loads, load = [], disk.manifest_bytes
+    monkeypatch.setattr(disk, "manifest_bytes", lambda *given: loads.append(given) or load(*given))
     run("report", save(export(20)), "--domain", "kettles")
     assert len(loads) == 1
 

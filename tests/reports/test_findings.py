@@ -197,6 +197,8 @@ def test_changes_since_an_earlier_report(model, tmp_path):
     assert "“lockers” are gone" in report.summary()
     assert "“parking” rose" not in report.summary()
 
+    with pytest.raises(InputError, match="is the earlier report"):
+        report.save(june)
     july = saved(report, tmp_path / "july.json")
     latest = report_of(model, after, since=[june, july])
     assert [each["report"] for each in latest.to_json()["since"]] == ["june", "july"]

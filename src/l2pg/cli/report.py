@@ -102,7 +102,7 @@ def report(
     from l2pg.reports.report import check_report_path
 
     if output:
-        check_report_path(output, file)
+        check_report_path(output, file, since or ())
     made = make_report(
         file,
         store_or_starter(store, domain, device),

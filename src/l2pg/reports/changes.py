@@ -1,9 +1,9 @@
 """What changed since an earlier report, of which only the counts are left."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,7 +12,6 @@ from l2pg import chance
 from l2pg.arrays import Array
 from l2pg.data.cells import encodable, fold
 from l2pg.errors import InputError, option
-from l2pg.files import local_path
 from l2pg.reports.breakdowns import Outcome
 
 _MOST_BYTES = 200_000_000
@@ -93,8 +92,7 @@ class Comparison:
     same_model: bool
 
 
-def read_earlier(path: str | os.PathLike[str]) -> Earlier:
-    file = local_path(path)
+def read_earlier(file: Path) -> Earlier:
     remedy = f"Give {option('since')} a report that was saved as .json."
     try:
         if file.stat().st_size > _MOST_BYTES:

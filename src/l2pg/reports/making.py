@@ -13,6 +13,7 @@ from l2pg.data.dates import DateOrder
 from l2pg.data.mapping import LabelMapping
 from l2pg.errors import InputError, option
 from l2pg.learning.outcomes import scored_stages
+from l2pg.files import local_path
 from l2pg.models.aspects import parse_aspects
 from l2pg.models.cascade import Effort, check_effort
 from l2pg.models.predictor import Predictor, ScoredText, unread_notices
@@ -70,7 +71,8 @@ def make_report(
     """
     check_effort(effort)
     named = parse_aspects(aspects) if aspects else ()
-    earlier = list(map(read_earlier, [since] if isinstance(since, str | os.PathLike) else since))
+    files = list(map(local_path, [since] if isinstance(since, str | os.PathLike) else since))
+    earlier = list(map(read_earlier, files))
     path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     presentation = Presentation(
         encodable(title or _title(domain, path)),
@@ -97,7 +99,9 @@ def make_report(
     analyses, unread = _analysed(questions, scorer, tested)
     analyses = [_with_changes(each, earlier, len(questions) == 1, notices) for each in analyses]
     lasting = bool(named or scorer.kept)
-    return Report(analyses, presentation, notices + unread, path, len(questions) > 1, lasting)
+    return Report(
+        analyses, presentation, notices + unread, path, len(questions) > 1, lasting, files
+    )
 
 
 def _open_model(

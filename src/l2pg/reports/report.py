@@ -4,6 +4,7 @@ import io
 import json
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -40,10 +41,11 @@ class Report:
     source: str | None = None
     several: bool = False
     lasting: bool = False
+    since: Sequence[Path] = ()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a page, a workbook or JSON, by the extension. It never replaces a user's file."""
-        target = check_report_path(path, self.source)
+        target = check_report_path(path, self.source, self.since)
         with open_destination(target, self.source) as stream:
             self._write(stream, target.suffix.lower(), target.parent)
 
@@ -83,9 +85,16 @@ class Report:
             stream.write(self.to_html().encode())
 
 
-def check_report_path(path: str | os.PathLike[str], source: str | None) -> Path:
+def check_report_path(
+    path: str | os.PathLike[str], source: str | None, since: Sequence[Path] = ()
+) -> Path:
     """Refuse at once what saving would refuse later. `source` is the input's path, or -."""
     _check_suffix(target := local_path(path))
+    if target.resolve() in [local_path(each).resolve() for each in since]:
+        raise InputError(
+            f"{target} is the earlier report, and may be all that is left of its reviews. Choose "
+            "another name."
+        )
     return check_destination(target, source)
 
 
