@@ -206,7 +206,8 @@ def test_a_score_on_rows_that_may_have_been_learned_stays_out_of_the_store(sit, 
     assert store.domain("hotels").scores == before
 
 
-def test_labels_that_the_release_wrote_and_saved_are_known(sit, idle, store):
+@pytest.mark.parametrize("saved", ["{},films at 6", ","], ids=["by a save", "by learn"])
+def test_labels_that_the_release_wrote_and_learned_are_known(sit, idle, store, saved):
     texts, labels = reviews("film", 6)
     store.learn("films", texts, labels)
     known = store.snapshot()
@@ -214,7 +215,7 @@ def test_labels_that_the_release_wrote_and_saved_are_known(sit, idle, store):
         disk.save(
             store.path, known.with_domain("films", replace(known.domains["films"], lessons=("",)))
         )
-    lines = [f"2,{t},{n},model,{n},films at 6" for t, n in zip(texts, labels, strict=True)]
+    lines = [f"2,{t},{n},model,{saved.format(n)}" for t, n in zip(texts, labels, strict=True)]
     LABELS.write_text("\n".join(["row,text,label,picked,saved_as,saved_in", *lines]), "utf-8")
     store.rename("films", "movies")
     user = sit("movies")
@@ -224,6 +225,14 @@ def test_labels_that_the_release_wrote_and_saved_are_known(sit, idle, store):
     assert counts(store, "movies") == {"negative": 2, "positive": 4}
     store.undo("movies")
     assert user.unsaved() == 1
+
+
+def test_a_method_that_cannot_relearn_is_added_to(sit, idle, tmp_path):
+    store = Store.create(tmp_path / "counts", method="lnb", starter=False)
+    user = sit(into=store)
+    for total in (6, 12):
+        user.label(6)
+        assert f"rests on {total} labels" in user.save()
 
 
 def test_a_class_keeps_its_key_and_a_stray_one_can_go(sit, idle):

@@ -45,6 +45,7 @@ class StoredDomain:
         self.look()
         snapshot = self._described()
         self.encoders = snapshot.encoders_for(self.name)
+        self.relearns = snapshot.method == DEFAULT_METHOD
         learned = snapshot.domains[self.name] if self.classes else None
         own = own or bool(learned and learned.kind.own_classes)
         self.kind: Kind = OwnLabels() if own else Sentiment()

@@ -33,11 +33,12 @@ class Plan:
     foreign: int
 
 
-def plan_save(entries: Collection[Entry], info: DomainInfo | None) -> Plan:
+def plan_save(entries: Collection[Entry], info: DomainInfo | None, relearns: bool) -> Plan:
+    """Unless the store's method `relearns`, a save can only add."""
     marks, has = _standing(entries, info), Counter(info.labels if info else {})
     given = Counter(label for each in marks.values() for label in each.values())
-    afresh, learned = given == has, _merged(marks.values())
-    latest = None if afresh or not info else info.supersedable
+    afresh, learned = given == has and (relearns or not has), _merged(marks.values())
+    latest = info.supersedable if info and relearns and not afresh else None
     supersedes = latest if latest and _mark(latest) in marks else None
     staying = (each for mark, each in marks.items() if not supersedes or mark != _mark(supersedes))
     settled = {} if afresh else _merged(staying)
@@ -51,10 +52,10 @@ def plan_save(entries: Collection[Entry], info: DomainInfo | None) -> Plan:
 
 
 def marked(
-    entries: Collection[Entry], rows: Collection[Entry], info: DomainInfo | None
+    entries: Collection[Entry], rows: Collection[Entry], info: DomainInfo | None, mark: str = ""
 ) -> Iterator[Entry]:
     """The entries, with these `rows` marked as one lesson. Marks that no undo can reach go."""
-    mark, taken = _mark(_id(rows)), {row.key: row.label for row in rows}
+    mark, taken = mark or _mark(_id(rows)), {row.key: row.label for row in rows}
     standing = _standing(entries, info)
     for entry in entries:
         saves = entry.saves | ({mark: taken[entry.key]} if entry.key in taken else {})
@@ -63,11 +64,18 @@ def marked(
 
 
 def learned_elsewhere(entries: Collection[Entry], info: DomainInfo | None) -> list[Entry]:
-    """The labelled entries, if the user gave the file to `learn` and no mark says so yet."""
+    """The entries with new marks, if the user gave the file to `learn` and no mark says so yet."""
     rows = [entry for entry in entries if entry.label]
-    lesson = _id(rows)
-    if info and lesson in info.lessons and _mark(lesson) not in _standing(entries, info):
-        return rows
+    if not (rows and info):
+        return []
+    if (lesson := _id(rows)) in info.lessons and _mark(lesson) not in _standing(entries, info):
+        return list(marked(entries, rows, info))
+    # What 0.2.0 both wrote and learned has no id, and can only be known by its numbers.
+    new, total = [row for row in rows if not row.saved_as], sum(info.labels.values())
+    if new and info.lessons == ("",) and not any(row.hotkey for row in new):
+        whole = Counter(row.label for row in new) == info.labels and new == rows
+        if whole or new[0].saved_in == f"{info.name} at {total - len(new)}":
+            return list(marked(entries, new, info, f"{info.name} at {total}"))
     return []
 
 

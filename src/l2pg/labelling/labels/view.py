@@ -121,9 +121,10 @@ class LabelView:
                 self._classes.give_keys(self._entries())
             info = self._domain.look()
             if not self._planned or self._planned[0] != (self.file.version, info):
-                if rows := learned_elsewhere(self._entries(), info):
-                    self.file.write(marked(self._entries(), rows, info))
-                self._planned = (self.file.version, info), plan_save(self._entries(), info)
+                if entries := learned_elsewhere(self._entries(), info):
+                    self.file.write(entries)
+                plan = plan_save(self._entries(), info, self._domain.relearns)
+                self._planned = (self.file.version, info), plan
                 self._worker.wake()
             return self._planned[1]
 

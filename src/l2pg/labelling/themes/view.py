@@ -1,6 +1,5 @@
 """The themes view: what it shows, and what each key does."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -12,21 +11,18 @@ from l2pg.labelling.domain import StoredDomain
 from l2pg.labelling.records import StaleError
 from l2pg.labelling.source import Source
 from l2pg.labelling.themes import edits, shown
+from l2pg.labelling.themes.counting import Counting
 from l2pg.labelling.themes.file import WorkFile
-from l2pg.labelling.themes.leftovers import Leftovers
 from l2pg.labelling.themes.questions import Question
-from l2pg.labelling.themes.reviews import Reviews, judge_of, read_reviews
+from l2pg.labelling.themes.reviews import Reviews, judge_of
 from l2pg.labelling.themes.shown import Listing, Shown
 from l2pg.labelling.themes.standing import Standing, taught
 from l2pg.labelling.themes.work import BAR, MOVED, NO, PIN, YES, Work
-from l2pg.labelling.worker import Worker
 from l2pg.models.predictor import Predictor, ScoredText
 from l2pg.models.themes import Themes
 from l2pg.tables.table import RANDOM
 from l2pg.tables.unlabelled import MODEL
-from l2pg.themes import find
 
-_PATIENCE = 5  # Seconds for which an edit waits for its counts. An answer never does.
 _UNDOABLE = 200
 
 
@@ -40,27 +36,22 @@ class Step(NamedTuple):
 
 
 class ThemeView:
-    """Safe to call from many threads. One worker keeps each theme's `Standing` up to date.
+    """Safe to call from many threads.
 
     A change gives the name of the theme to open next, or an empty one for the leftovers.
     """
 
     def __init__(self, source: Source, domain: StoredDomain, path: Path) -> None:
-        self._source, self._domain = source, domain
-        self.file = WorkFile(path, source.path)
-        self.reviews: Reviews | None = None
-        self._lock, self._worker = threading.Condition(), Worker()
-        self._standings: Mapping[str, Standing] = {}
+        self.file, self._domain = WorkFile(path, source.path), domain
+        self._counting = Counting(source, domain, self.file)
+        self._lock, self._worker = self._counting.lock, self._counting.worker
         self._order: list[str] = []
         self._asked: dict[str, Question] = {}
         self._steps: list[Step] = []
-        self._leftovers: Leftovers | None = None
         self._preview = lru_cache(maxsize=1)(self._previewed)
-        self._read_with: tuple[object, ...] = ()
 
     def start(self) -> None:
-        if not self._worker.started:
-            self._worker.start("Reading the file", self._work)
+        self._counting.start()
 
     def close(self) -> None:
         self._worker.close()
@@ -71,15 +62,18 @@ class ThemeView:
         self.start()
         worker, work = self._worker, self.work()
         state: Shown = {"activity": worker.activity, "share": worker.share, "fault": worker.fault}
-        if not (work and self.reviews and self._leftovers):
-            return state | {"busy": False, "themes": None}
         with self._lock:
-            work, reviews, leftovers = self._ready(), self.reviews, self._leftovers
+            counting, leftovers = self._counting, self._counting.leftovers
+            if not (work and leftovers):
+                return state | {"busy": False, "themes": None}
+            work, reviews, counted = self._ready(), self._reviews(), counting.standings
+            new = counted.keys() - set(self._order)
+            self._order += sorted(new, key=lambda name: (*counted[name].weight, name))
             names = sorted(work.themes.names, key=self._place)
-            standings = {name: self._standings[name] for name in names if name in self._standings}
+            standings = {name: counted[name] for name in names if name in counted}
             worths = {name: each.worth for name, each in standings.items() if each.worth}
             state |= {
-                "busy": not worker.fault and bool(self._due(work)),
+                "busy": not worker.fault and counting.behind,
                 "themes": [{"name": n, **shown.figures(standings.get(n))} for n in names],
                 "pays": max(worths, key=worths.__getitem__, default=None),
                 "reviews": reviews.count(slice(None)),
@@ -99,9 +93,10 @@ class ThemeView:
         """As it is now, with the file and the store as they are. None until there are themes."""
         with self._lock:
             self._domain.look()
-            if self.reviews and self.file.follow(self._domain.themes, self.reviews.digest):
+            reviews = self._counting.reviews
+            if reviews and self.file.follow(self._domain.themes, reviews.digest):
                 self._steps, self._asked = [], {}
-            if self.file.work and self._due(self.file.work):
+            if self._counting.behind:
                 self._worker.wake()
             return self.file.work
 
@@ -144,9 +139,9 @@ class ThemeView:
         """Make a theme of a group of leftovers, or add the first, `seen` ones to a theme."""
 
         def grouped(work: Work, reviews: Reviews) -> tuple[Work, str]:
-            assert self._leftovers
+            assert self._counting.leftovers
             struck = list(map(self._row_of, wrong))
-            every = self._leftovers.rows_of(group)
+            every = self._counting.leftovers.rows_of(group)
             rows, on_show = ([n for n in each if n not in struck] for each in (every, every[:seen]))
             if not on_show:
                 raise InputError("Every clause is struck out.")
@@ -182,17 +177,15 @@ class ThemeView:
             self.file.write(self._steps[-1].work)
             _, _, theme, question = self._steps.pop()
             self._asked |= {theme: question} if question else {}
-            self._await_counts()
+            self._counting.wait()
             return theme
 
     def themes(self) -> tuple[Work, Themes] | None:
         """The work and what it comes to, once the reviews are read. None if they cannot be."""
         self.start()
         with self._lock:
-            while self._worker.running and not (self._leftovers and self._model_is_current()):
-                self.work()
-                self._lock.wait(0.1)
-            work, reviews = self.work(), self.reviews
+            self._counting.wait(None)
+            work, reviews = self.work(), self._counting.reviews
         if not (work and reviews):
             return None
         themes = work.themes
@@ -216,12 +209,12 @@ class ThemeView:
 
     def scored(self, predictor: Predictor) -> Mapping[str, ScoredText]:
         """The texts that this predictor need not read again."""
-        reviews = self.reviews
+        reviews = self._counting.reviews
         return reviews.scored if reviews and reviews.judge == judge_of(predictor) else {}
 
     def _reviews(self) -> Reviews:
-        assert self.reviews
-        return self.reviews
+        assert self._counting.reviews
+        return self._counting.reviews
 
     def _ready(self, theme: str | None = None) -> Work:
         if not (work := self.work()):
@@ -263,15 +256,8 @@ class ThemeView:
             place = self._place(theme) if theme else 0
             self._order[place:place] = [n for n in work.themes.names if n not in self._order]
             self._asked.pop(opened, None)
-            self._await_counts()
+            self._counting.wait()
             return opened
-
-    def _await_counts(self) -> None:
-        def counted() -> bool:
-            return not (self.file.work and self._stale(self.file.work) and self._worker.running)
-
-        self._worker.wake()
-        self._lock.wait_for(counted, _PATIENCE)
 
     def _theme(self, standing: Standing, work: Work, listing: Listing) -> Shown:
         name, reviews, answers = standing.name, standing.reviews, work.about(standing.name)
@@ -310,63 +296,3 @@ class ThemeView:
     def _with_typed(self, work: Work, typed: str) -> tuple[Themes, str]:
         themes, name = edits.typed_theme(work.themes, typed)
         return self._domain.with_loans(themes), name
-
-    def _stale(self, work: Work) -> list[str]:
-        """The themes whose standing is behind the work."""
-        return [
-            name
-            for name in work.themes.names
-            if not (standing := self._standings.get(name))
-            or not standing.is_for(work, self._reviews())
-        ] + [name for name in self._standings if name not in work.themes.names]
-
-    def _due(self, work: Work) -> bool:
-        unchecked = any(not each.checked for each in self._standings.values())
-        return bool(unchecked or self._stale(work) or not self._model_is_current())
-
-    def _model_is_current(self) -> bool:
-        work, reviews = self.file.work, self.reviews
-        same_space = work and reviews and work.themes.space == reviews.table.space
-        return bool(same_space) and self._read_with == self._domain.model
-
-    def _work(self) -> None:
-        self._source.read()
-        self._worker.repeat(self._step)
-
-    def _step(self) -> bool:
-        if not self._model_is_current():
-            self._read()
-        with self._lock:
-            work, reviews = self._ready(), self._reviews()
-        if (stale := self._stale(work)) or not self._leftovers:
-            standings = {
-                name: Standing.of(work, name, reviews, self._standings.get(name))
-                if name in stale
-                else self._standings[name]
-                for name in work.themes.names
-            }
-            leftovers = Leftovers(reviews, list(standings.values()))
-            with self._lock:
-                self._standings, self._leftovers = standings, leftovers
-                new = standings.keys() - set(self._order)
-                self._order += sorted(new, key=lambda n: (*standings[n].weight, n))
-                self._lock.notify_all()
-            return True
-        if unchecked := [each for each in self._standings.values() if not each.checked]:
-            unchecked[0].check()
-        return bool(unchecked)
-
-    def _read(self) -> None:
-        """At the start, and again when the store would judge the clauses otherwise."""
-        self._worker.activity = "Reading the reviews"
-        self._domain.look()
-        model, kept = self._domain.model, self._domain.themes
-        start = self.file.opened(kept)
-        reviews = read_reviews(self._source, self._domain, start)
-        if not start:
-            self._worker.activity = "Finding themes"
-            start = Work(find(reviews.table))
-        with self._lock:
-            if not self.file.work:
-                self.file.begin(start)
-            self.reviews, self._read_with = reviews, model

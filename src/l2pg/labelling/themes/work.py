@@ -115,6 +115,18 @@ class Work:
         """The answers that the rules have yet to learn."""
         return [each for each in self.answers.values() if each.judges and each.note != LEARNED]
 
+    def judgements(self, texts: Iterable[str]) -> dict[tuple[str, str], bool | str]:
+        """By text and theme: no, yes, or the clause of a yes. Case and spacing do not matter."""
+        by_key: dict[str, list[Answer]] = {}
+        for each in self.answers.values():
+            if each.judges:
+                by_key.setdefault(key_of(each.text), []).append(each)
+        return {
+            (text, each.theme): each.answer == YES and (each.clause * (each.clause in text) or True)
+            for text in (texts if by_key else ())
+            for each in by_key.get(key_of(text), ())
+        }
+
     def with_answers(self, answers: Iterable[Answer], without: Iterable[Answer] = ()) -> Self:
         gone = {each.key for each in without}
         kept = {key: each for key, each in self.answers.items() if key not in gone}

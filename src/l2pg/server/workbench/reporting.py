@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from l2pg.errors import InputError
 from l2pg.labelling.session import Session
-from l2pg.labelling.themes.work import BAR, PIN, YES
+from l2pg.labelling.themes.work import BAR, PIN
 from l2pg.labelling.worker import Worker
 from l2pg.reports import Report, Verdicts, make_report
 
@@ -83,11 +83,7 @@ class Reporter:
             raise InputError("Save the domain first, since the report needs its classes.")
         answers = known[0].answers.values() if known else ()
         verdicts = Verdicts(
-            judged={
-                (a.text, a.theme): a.answer == YES and (a.clause or True)
-                for a in answers
-                if a.judges
-            },
+            judged=known[0].judgements(session.source.rows) if known else {},
             pinned={(a.theme, a.clause) for a in answers if a.answer == PIN},
             barred={a.clause for a in answers if a.answer == BAR},
         )
