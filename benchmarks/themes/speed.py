@@ -2,11 +2,12 @@
 
     python -m benchmarks.themes.speed DATA
 
-`predict` is timed with 30 kept themes and with none, in turns, and the best of five counts. Learning
-is timed in processor seconds as SetFit is, but includes the held-out scores and the write.
+`predict` is timed with 30 kept themes and with none, in turns, and the best of five counts.
+Learning is in processor seconds as SetFit's is, but includes the held-out scores and the write.
 """
 
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Run, arguments, seconds
@@ -25,7 +26,7 @@ def predicting(data: Path, name: str) -> dict[str, float]:
     times: dict[str, list[float]] = {key: [] for key in predictors}
     for _ in range(ROUNDS):
         for key, predictor in predictors.items():
-            times[key].append(seconds(lambda each=predictor: each.predict(texts)))  # type: ignore[misc]
+            times[key].append(seconds(partial(predictor.predict, texts)))
     best = {key: min(each) for key, each in times.items()}
     return best | {"ratio": best["themes"] / best["none"]}
 
@@ -34,7 +35,7 @@ def learning(data: Path, name: str, reviews: int) -> float:
     rows, times = coded(rows_of(data, name, "pool")[:reviews], names_of(data, name)), []
     for _ in range(3):
         with new_store() as store:
-            times.append(seconds(lambda: store.learn_themes(rows, None, name), time.process_time))  # noqa: B023
+            times.append(seconds(partial(store.learn_themes, rows, None, name), time.process_time))
     return min(times)
 
 

@@ -15,6 +15,7 @@ from l2pg.models.matching import named_themes
 from l2pg.models.themes import OWN, START
 from l2pg.models.topics import unit
 from l2pg.themes import MAX_THEMES, find, group, read_clauses, split, teach, with_group
+from l2pg.themes.phrases import _stop_words
 
 CASES = Path(__file__).parents[1] / "tables" / "cases"
 
@@ -126,3 +127,9 @@ def test_a_group_of_leftover_clauses_becomes_a_theme(found, flights):
     groups = dict(group(table, np.flatnonzero(rest.strengths(table).max(axis=1) <= 0)))
     themes = with_group(rest, "Money back", table, groups["Refund"])
     assert f1(matches(themes, table)["Money back"], having("refunds", codes)) > 0.85
+
+
+def test_a_noun_in_another_languages_stop_list_may_name_a_theme():
+    clauses = ["La cuenta no abre", "Cerraron mi cuenta porque sí", "Porque la cuenta es lenta"]
+    stop_words = _stop_words(clauses)
+    assert {"la", "porque"} <= stop_words and "cuenta" not in stop_words

@@ -47,7 +47,7 @@ def test_coded_rows_are_learned_scored_and_added_to(clients):
     wanting = {each.name: each.needs_examples for each in scores.themes}
     assert wanting["code d"] and not wanting["code a"]
     first = score(clients, "air")
-    with pytest.raises(InputError, match="add=True.*replace=True"):
+    with pytest.raises(InputError, match=r"add=True.*replace=True"):
         clients.learn_themes(*coded(40, 1), "air")
     untouched = rules(clients, "air")["code e"]
     clients.learn_themes(*coded(60, 1, dict(list(CODES.items())[:4])), "air", add=True)
@@ -165,6 +165,7 @@ def test_a_multilingual_store_has_themes_in_every_language(staged):
     named = zip(texts, staged.predict(texts, "hotels"), strict=True)
     assert {RUSSIAN in text for text, each in named if each.aspects} == {True, False}
     codes = [["abroad"] * (RUSSIAN in text) for text in texts]
+    staged.edit_themes("films", names="abroad")
     scores = staged.learn_themes(texts, codes, "films")
     assert not staged.themes("films").space.english_only
     assert (scores.rows, scores.unread) == (24, 0)

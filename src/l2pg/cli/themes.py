@@ -88,7 +88,9 @@ def themes(
             drop=[name for each in drop or () for name in _names(each, earlier)],
             private=private,
         )
-    elif not (after := before):
+    elif before:
+        after = before
+    else:
         raise InputError(f"'{domain}' has no themes. Give a FILE to find them in, or --names.")
     listing = [_entry(after, name, earlier) | counts.get(name, {}) for name in after.names]
     if as_json:

@@ -9,7 +9,7 @@ from l2pg.errors import InputError, StoreError
 from l2pg.learning.snapshot import Snapshot
 from l2pg.models.aspects import MAX_KEPT, Aspect
 from l2pg.models.clause_table import ClauseTable
-from l2pg.models.matching import named_themes, no_themes
+from l2pg.models.matching import in_space, named_themes, no_themes
 from l2pg.models.themes import LOANS, START, Themes
 from l2pg.themes import ThemeScores, find
 from l2pg.themes.coding import learn_codes, with_frame
@@ -23,8 +23,11 @@ def find_and_keep(
     kept = _kept(snapshot, name)
     if not len(table):
         raise InputError("No text can be read, so there are no themes to find.")
-    found = find(table, count, kept)
-    return snapshot if kept and found.rules == kept.rules else _with(snapshot, name, found)
+    found = find(table, count, kept and in_space(kept, table.space))
+    if kept and len(found.rules) == len(kept.rules):
+        return snapshot
+    moved = kept and kept.space != table.space
+    return _with(snapshot, name, with_loans(snapshot, name, found) if moved else found)
 
 
 def edit_themes(
@@ -73,6 +76,7 @@ def learn_themes(
         hints = {rule.theme: rule.hints for rule in themes.rules if not rule.dropped}
         frame = [Aspect(each, hints.get(themes.spelled(each) or "", ())) for each in coded.names]
         themes = named_themes(frame, table.space, no_themes(table.space))
+    themes = in_space(themes, table.space)
     themes = with_loans(snapshot, name, with_frame(themes, coded, add), afresh=replace)
     themes, scores = learn_codes(themes, table, coded)
     return _with(snapshot, name, themes), scores

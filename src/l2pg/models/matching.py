@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -49,6 +50,16 @@ def named_themes(
         for aspect, own in zip(new, cues, strict=False)
     ]
     return kept.extended(rules, weights[: len(new)])
+
+
+def in_space(themes: Themes, space: EncoderSpec) -> Themes:
+    """Themes that have no `fixed_space`, for another encoder."""
+    if themes.space == space:
+        return themes
+    named = named_themes([Aspect(rule.name, rule.hints) for rule in themes.rules], space)
+    rules = zip(themes.rules, named.rules, strict=True)
+    moved = tuple(replace(old, cues=new.cues, lent=False) for old, new in rules)
+    return replace(named, rules=moved, borrowed_from=themes.borrowed_from)
 
 
 def no_themes(space: EncoderSpec) -> Themes:

@@ -83,6 +83,11 @@ class Themes:
     def dropped(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(rule.theme for rule in self.rules if rule.dropped))
 
+    @property
+    def fixed_space(self) -> EncoderSpec | None:
+        """None while there are only names, which can be made into rules in any space."""
+        return self.space if any(rule.origin != "named" for rule in self.rules) else None
+
     def spelled(self, name: str) -> str | None:
         """The theme that has this name, in whatever case."""
         return next((each for each in self.names if fold(each) == fold(name)), None)

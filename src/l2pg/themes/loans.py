@@ -60,7 +60,7 @@ def _loan(themes: Themes, borrower: int, lenders: Collection[Themes]) -> Array:
         if fold(rule.name) == name and rule.examples >= _LEAST_EXAMPLES and not rule.dropped
     ]
     if not lent:
-        return np.zeros_like(start)
+        return np.zeros(len(start), np.float32)
     changes = np.array([change for _, change in lent])
     weights = np.array([min(rule.examples, _FULL_WEIGHT) for rule, _ in lent], float)
     weights /= weights.sum()

@@ -1,5 +1,6 @@
 """Name each group of clauses in the reviewers' own words."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -28,9 +29,9 @@ def name_groups(
     members: Array, weights: Array, phrases: Sequence[Phrase], likeness: Array, taken: Iterable[str]
 ) -> list[Name | None]:
     """`members` tells which clauses (rows) are in which groups, and each has its weight.
-    `likeness` has each group's cosine with each phrase.
 
-    A group gets no name if its best is `taken`, since it is then that theme again.
+    `likeness` has each group's cosine with each phrase. A group gets no name if its best is
+    `taken`, since it is then that theme again.
     """
     barred = {_stems(part) for name in taken for part in name.split(" and ")}
     used, names = set[frozenset[str]](), list[Name | None]()
@@ -59,12 +60,8 @@ def _best_phrases(
 
     def merit(phrase: Phrase, among: Array) -> float:
         precision = held(phrase, inside) / held(phrase, weights)
-        return (
-            held(phrase, among)
-            * precision**0.5
-            * fitness[phrase.name]
-            * (0.4 + min(phrase.noun, 0.3) * 2)
-        )
+        as_heading = (0.4 + 2 * min(phrase.noun, 0.3)) / (1 + (phrase.reviews < KEPT_USES))
+        return held(phrase, among) * math.sqrt(precision) * fitness[phrase.name] * as_heading
 
     def best(candidates: Sequence[Phrase], among: Array) -> Phrase:
         found = max(candidates, key=lambda each: merit(each, among))

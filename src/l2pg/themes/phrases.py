@@ -240,13 +240,22 @@ def _usual(uses: Collection[_Use]) -> str:
 
 
 def _stop_words(clauses: Sequence[str]) -> frozenset[str]:
-    """Those of the other languages that the clauses seem to be in."""
-    left = Counter(word for clause in clauses for word in words_in(clause))
-    least = _LANGUAGE_SHARE * left.total()
+    """Those of the other languages that the clauses seem to be in.
+
+    The lists hold some nouns too, which give themselves away by following a short word of theirs.
+    """
+    split = list(map(words_in, clauses))
+    counts = Counter(chain.from_iterable(split))
+    least = _LANGUAGE_SHARE * counts.total()
     lists = [frozenset(get_stop_words(name)) for name in AVAILABLE_LANGUAGES if name != "english"]
     found = english.FUNCTION_WORDS
-    while True:
-        explained = [sum(left[word] for word in each - found) for each in lists]
-        if max(explained) <= least:
-            return found - english.FUNCTION_WORDS
+    while max(explained := [sum(counts[word] for word in each - found) for each in lists]) > least:
         found |= lists[explained.index(max(explained))]
+    following = Counter(
+        word
+        for words in split
+        for before, word in pairwise(words)
+        if before in found and len(before) < 4
+    )
+    nouns = {word for word in found if len(word) > 4 and following[word] > 0.75 * counts[word]}
+    return found - english.FUNCTION_WORDS - nouns

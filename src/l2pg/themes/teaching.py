@@ -23,7 +23,8 @@ from l2pg.parallel import single_threaded_blas
 
 _PENALTY = 0.12  # On half the squared change, against the summed loss.
 _FIRMER = 0.015  # What each earlier example adds to it.
-MATCH = -1.6  # The logit from which a match pays, by F1. Stored rules count from there.
+_FIRST = 30  # How many times as firm a rule is against its first answer.
+MATCH = -1.5  # The logit from which a match pays, by F1. Stored rules count from there.
 _BIAS, _CUES = 0.7, 1.0  # How freely the bias and the cues' gain move, beside one for a weight.
 _TRUST = 0.15  # The same for the share of a loan.
 _BLUR = 1.0  # The noise in a change from one example, as a share of its length.
@@ -91,12 +92,14 @@ def teach(
     one, marks = themes.only([name]), np.array([[answer] for _, answer in bags], np.int8)
     judged = replace(Judged.of(one, part, np.zeros(len(table.texts))), bags=owners, marks=marks)
     with single_threaded_blas():
-        return with_rules(themes, themes.places(name), taught(one, judged))
+        # The first answers must not overturn a rule that was nearly right.
+        learned = taught(one, judged, firmness=1 + _FIRST / len(bags) ** 2)
+    return with_rules(themes, themes.places(name), learned)
 
 
-def taught(themes: Themes, judged: Judged) -> Themes:
+def taught(themes: Themes, judged: Judged, firmness: float = 1) -> Themes:
     """Each rule learns twice: from the domain's own rule, and if it has a loan, with that."""
-    penalties = np.array([_PENALTY + _FIRMER * rule.examples for rule in themes.rules])
+    penalties = firmness * np.array([_PENALTY + _FIRMER * rule.examples for rule in themes.rules])
     own = _fit(judged, themes.contribution[OWN], penalties)
     rules, lent = own, np.array([rule.lent for rule in themes.rules])
     if lent.any():
