@@ -57,7 +57,7 @@ def split(themes: Themes, name: str, table: ClauseTable) -> Themes:
         points = view.points(table)
         sums = np.array([points[rows[members]].sum(axis=0) for _, members in halves])
         slopes = competing(unit(sums), _APART)
-        # Each takes a few more clauses than its half has, so that together they stand for the whole.
+        # Each takes a few more clauses than its half has, so the two stand for the whole.
         least = [
             np.quantile(points @ slope, 1 - members.sum() / len(table))
             for slope, (_, members) in zip(slopes, halves, strict=True)
