@@ -1,37 +1,41 @@
-"""Own labels beside learning alone and SetFit: 77 intents, and five stars.
+"""Own labels: Banking77 with ten rows a class, and five stars on Amazon-20.
 
-    python -m benchmarks.accuracy.own_labels TOPICS AMAZON20 WORK
-
-It needs the `peers` extra. Every method gets the same seeded rows, on one thread, and its time is
-processor time, from texts to a fitted model. Finished cases are kept in WORK, so a run resumes.
+Times are processor time, from texts to a saved domain with its held-out scores. Stars are scored
+on 300 rows of each domain by the mean absolute error, and SetFit's cases need the `peers` extra.
+`revealed` is the attack of `benchmarks.privacy.exports` on a lender's rows, by log probability.
 """
 
-import argparse
 import csv
-import json
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import print_result
+from benchmarks.accuracy.clients import NEW_STORE, cascade, learn
+from benchmarks.harness import Run, arguments
+from benchmarks.privacy.exports import auc, evidence
 from l2pg import Store
-from l2pg.data.own_labels import in_order
-from l2pg.data.tones import label_set_of
+from l2pg.data.corpus import anchor_sample
+from l2pg.data.labels import LabelSet
+from l2pg.data.own_labels import in_order, ratings_of
 from l2pg.encoders import PRESETS, EncoderSpec, topic_encoder
-from l2pg.learning.assessment.held_out import cascade_alone
-from l2pg.learning.learner import learn_lesson
+from l2pg.learning import changes
+from l2pg.learning.kinds import OwnLabels
 from l2pg.learning.lesson import Lesson, encode_lesson
-from l2pg.learning.merge import Merge
+from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
 from l2pg.learning.task import draw_rows
 from l2pg.models.metrics import Scores
 from l2pg.store import disk
+from l2pg.store.starter import starter_folder
 
-#: Settings were chosen on six other domains. SetFit is slow, and runs on the first three.
+#: SetFit is slow, and runs on the first three.
 DOMAINS = (
     "Dumbbell",
     "Flashlight",
@@ -40,8 +44,10 @@ DOMAINS = (
     "Headphone",
     "Magazine_Subscriptions",
 )
+DEVELOPMENT = ("AlarmClock", "Bag", "Gloves", "Jewelry", "Keyboard", "Sandal")
 SCORED = 300  # Rows of each of them.
 DRAWS = 2
+STARS = LabelSet(tuple("12345"), (1, 2, 3, 4, 5), ("1", "2"), ("4", "5"))
 
 
 class Rows(NamedTuple):
@@ -61,7 +67,7 @@ def read(path: Path, column: str) -> Rows:
 def summary(guesses: list[Any], rows: Rows) -> dict[str, float]:
     names = in_order([*rows.labels, *guesses])
     places = np.array([[names.index(name) for name in each] for each in (guesses, rows.labels)])
-    scores = Scores.of(label_set_of(names), np.eye(len(names))[places[0]], places[1])
+    scores = Scores.of(LabelSet(names, ratings_of(names)), np.eye(len(names))[places[0]], places[1])
     error = {"error": scores.mean_absolute_error} if scores.mean_absolute_error else {}
     return {"accuracy": 100 * scores.accuracy, **error}
 
@@ -116,93 +122,85 @@ def star_rows(folder: Path, domain: str, labels: int, draw: int) -> tuple[Rows, 
     return pool.take(draw_rows(np.array(pool.labels), draw)[:labels]), rows.take(order[:SCORED])
 
 
-def revealed(export: Any, reference: Any, learned: Lesson, unseen: Lesson) -> float:
-    """The attack of privacy.py on a lender's rows, as the area under its curve."""
-
-    def gains(rows: Lesson) -> Any:
-        chances = np.array([rows.answers(each).probabilities for each in (export, reference)])
-        logs = np.log(np.maximum(chances[:, np.arange(len(rows)), rows.labels], 1e-9))
-        return logs[0] - logs[1]
-
-    return float((np.sign(gains(learned)[:, None] - gains(unseen)).mean() + 1) / 2)
+@cache
+def star_lesson(folder: Path, name: str, labels: int, draw: int, spec: EncoderSpec) -> Lesson:
+    """With no labels, it has the scored rows."""
+    rows = star_rows(folder, name, labels, draw)[not labels]
+    return encode_lesson(name, *rows, [spec], label_set=STARS, kind=OwnLabels()).lesson
 
 
-def stars(folder: Path) -> dict[str, Any]:
-    """Each domain alone, in a new store, and after the other five have given as many labels."""
-    start, merge = disk.load(Store.starter().path), Merge()
-
-    def lesson(name: str, rows: Rows) -> Lesson:
-        return encode_lesson(
-            name, *rows, start.encoders, label_set=label_set_of("12345"), kind="labels"
-        ).lesson
-
-    tests = {name: lesson(name, star_rows(folder, name, 0, 0)[1]) for name in DOMAINS}
-    errors: dict[str, Any] = {}
-    for labels, draw in ((labels, draw) for labels in (30, 100) for draw in range(DRAWS)):
-        lessons = {name: lesson(name, star_rows(folder, name, labels, draw)[0]) for name in DOMAINS}
-        first = {name: learn_lesson(merge, start, each) for name, each in lessons.items()}
+def stars(folder: Path, names: Sequence[str], labels: int) -> dict[str, dict[str, list[float]]]:
+    """Each domain in a new store, after the others have given as many labels, and once one left."""
+    found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    [spec] = NEW_STORE.encoders
+    tests = {name: star_lesson(folder, name, 0, 0, spec) for name in names}
+    for draw in range(DRAWS):
+        lessons = {name: star_lesson(folder, name, labels, draw, spec) for name in names}
+        first = {name: learn(NEW_STORE, each).domains[name] for name, each in lessons.items()}
         for name, each in lessons.items():
-            past = start
-            for other in sorted(set(DOMAINS) - {name}):
-                past = past.with_domain(other, first[other].domains[other])
-            later = learn_lesson(merge, past, each)
-            cascades = {
-                "alone": cascade_alone(merge, first[name], each),
-                "new store": start.cascade(first[name].domains[name]),
-                "five lenders": start.cascade(later.domains[name]),
+            lender, everyone = names[names.index(name) - 1], replace(NEW_STORE, domains=first)
+            stores = {
+                "a new store": everyone,
+                "one lender": learn(NEW_STORE.with_domain(lender, first[lender]), each),
+                "five lenders": learn(everyone.without(name), each),
             }
-            for case, cascade in cascades.items():
-                found = errors.setdefault(str(labels), {}).setdefault(case, {}).setdefault(name, [])
-                assert cascade
-                found.append(tests[name].scores(cascade).mean_absolute_error)
-            lender = DOMAINS[DOMAINS.index(name) - 1]
-            lone = learn_lesson(
-                merge, start.with_domain(lender, first[lender].domains[lender]), each
-            )
-            for case, known in {"revealed, one lender": lone, "revealed, five": later}.items():
-                export = start.cascade(known.domains[name])
-                found = errors[str(labels)].setdefault(case, {}).setdefault(name, [])
-                found.append(
-                    revealed(export, cascades["new store"], lessons[lender], tests[lender])
+            stores["one forgotten"] = changes.forget(stores["five lenders"], lender)
+            for case, store in stores.items():
+                found[case][name].append(error(store, tests[name]))
+            rows = lessons[lender].join(tests[lender])
+            for case in ("one lender", "five lenders"):
+                gains = evidence(cascade(stores[case], name), rows) - evidence(
+                    cascade(everyone, name), rows
                 )
-    return errors
+                found[f"revealed, {case}"][name].append(auc(*np.split(gains[0], [labels])))
+    return found
 
 
-def cases(topics: Path, amazon: Path) -> dict[str, Callable[[], Any]]:
-    train, test = (read(topics / f"banking77.{part}.tsv", "label") for part in ("train", "test"))
-
-    def ten_a_class(draw: int) -> Rows:
-        order = np.random.default_rng(draw).permutation(len(train.labels))
-        labels = np.array(train.labels)[order]
-        return train.take(
-            np.concatenate([order[labels == name][:10] for name in np.unique(labels)])
+def rebuilt(folder: Path, names: Sequence[str]) -> dict[str, float]:
+    """On e5, where 30 labels borrow their view of sentiment from the starter and from a client."""
+    spec, errors = PRESETS["e5"], defaultdict(list)
+    start = disk.load(starter_folder(DEFAULT_METHOD, spec))
+    start = learn(start, encode_lesson("client", *anchor_sample(), [spec]).lesson)
+    for name, draw in product(names, range(DRAWS)):
+        learned, test = (
+            learn(start, star_lesson(folder, name, 30, draw, spec)),
+            star_lesson(folder, name, 0, 0, spec),
         )
+        errors["as learned"].append(error(learned, test))
+        errors["rebuilt"].append(error(changes.forget(learned, "client"), test))
+    return {case: float(np.mean(values)) for case, values in errors.items()}
 
-    default = PRESETS["default"]
-    found: dict[str, Callable[[], Any]] = {
-        "banking77 setfit 0": partial(setfit, topic_encoder(default), 500, ten_a_class(0), test)
-    }
-    for labels in (30, 100):
-        for name in DOMAINS[:3]:
-            found[f"stars setfit {name} {labels}"] = partial(
-                setfit, default, 35, *star_rows(amazon, name, labels, 0)
-            )
-    found |= {f"banking77 l2pg {i}": partial(new_store, ten_a_class(i), test) for i in range(DRAWS)}
-    return found | {"stars l2pg": partial(stars, amazon)}
+
+def error(store: Snapshot, test: Lesson) -> float:
+    return test.scores(cascade(store, test.name)).mean_absolute_error or 0
+
+
+def ten_a_class(train: Rows, draw: int) -> Rows:
+    order = np.random.default_rng(draw).permutation(len(train.labels))
+    labels = np.array(train.labels)[order]
+    return train.take(np.concatenate([order[labels == name][:10] for name in np.unique(labels)]))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for argument in ("topics", "amazon20", "work"):
-        parser.add_argument(argument, type=Path)
-    parser.add_argument("--only", default="", help="Run only the cases whose names hold this.")
-    given = parser.parse_args()
-    given.work.mkdir(exist_ok=True)
-    result = {}
-    for case, run in cases(given.topics, given.amazon20).items():
-        path = given.work / f"{case}.json"
-        if not path.exists() and given.only in case:
-            path.write_text(json.dumps(run()))
-        if path.exists():
-            result[case] = json.loads(path.read_text())
-    print_result(result)
+    parser = arguments(__doc__)
+    parser.add_argument("--development", action="store_true", help="Score other domains' stars.")
+    parser.add_argument("--setfit", action="store_true", help="Measure SetFit, and not l2pg.")
+    run = Run(parser)
+    amazon, names = run.data / "amazon20", DEVELOPMENT if run.given.development else DOMAINS
+    train, test = (
+        read(run.data / f"topics/banking77.{each}.tsv", "label") for each in ("train", "test")
+    )
+    if run.given.setfit:
+        e5 = PRESETS["e5"]
+        run.measure(
+            "banking77, SetFit", setfit, topic_encoder(e5), 500, ten_a_class(train, 0), test
+        )
+        for labels, name in product((30, 100), DOMAINS[:3]):
+            rows = star_rows(amazon, name, labels, 0)
+            run.measure(f"stars, SetFit, {name}, {labels} labels", setfit, e5, 35, *rows)
+    else:
+        for draw in range(0 if run.given.development else DRAWS):
+            run.measure(f"banking77, draw {draw}", new_store, ten_a_class(train, draw), test)
+        for labels in (30, 100):
+            run.measure(f"stars, {labels} labels", stars, amazon, names, labels)
+        run.measure("stars on e5, rebuilt", rebuilt, amazon, names[:3])

@@ -100,21 +100,12 @@ def test_forgetting_does_not_depend_on_the_departed_domains_classes(store, tmp_p
     assert files(stores[0].path) == files(stores[1].path)
 
 
-def test_a_refresh_that_holds_every_lender_back_moves_nothing(tiny, tmp_path):
-    store = Store.create(tmp_path / "bare", encoder=tiny, starter=False)
-    store.learn("large", *reviews("kettle", 700))  # It lends, though under the most noise.
-    store.learn("films", *reviews("film", 12), trust_labels=True)
+def test_a_refresh_in_which_every_lender_is_held_back_moves_nothing(store, monkeypatch):
     store.learn("tiny", *reviews("book", 2), trust_labels=True)
-    before = store.predict(PROBES, "films")
-    with pytest.MonkeyPatch.context() as patch:
-        lend = sentiment.masked_average
-        patch.setattr(
-            sentiment,
-            "masked_average",
-            lambda lenders, *rest: {} if lenders[1:] else lend(lenders, *rest),
-        )
-        assert store.refresh("films") == ["tiny"]
-    assert store.predict(PROBES, "films") == before
+    before = store.predict(PROBES, "hotels")
+    monkeypatch.setattr(sentiment, "masked", lambda lenders, *_: [] if lenders[1:] else lenders)
+    assert store.refresh("hotels") == ["tiny"]
+    assert store.predict(PROBES, "hotels") == before
 
 
 def test_where_borrowing_clearly_hurts_the_classifier_that_did_not_borrow_is_kept(here, run):

@@ -19,7 +19,7 @@ from starlette.testclient import TestClient
 from support import TOPICS, features_of, files, opposed, results, reviews, stars, topics, write_csv
 
 from l2pg import Store
-from l2pg.encoders import _load
+from l2pg.encoders import BUNDLED, _load, load_encoder
 from l2pg.errors import InputError, StoreError
 from l2pg.integrations.sklearn import L2PGClassifier, UnreadRowsWarning
 from l2pg.learning.distilling import token_ids
@@ -69,6 +69,8 @@ def test_1_no_text(staged, run, cache, tmp_path, monkeypatch, caplog):
     write_csv("client.csv", texts, labels)
     write_csv("more.csv", [f"{text} {secret}" for text in unlabelled("phone")])
     write_csv("own.csv", [f"{text} {secret}" for text in topics(TOPICS[:3], 12)[0]], TOPICS[:3] * 4)
+    Store.starter().predict(["Das ist leider kaputt.", "Good."])  # It sets up models in the cache.
+    load_encoder(BUNDLED).run(np.array([[101, 102]]))
     before, opened = files(cache), []
     commands = [
         "learn client.csv",

@@ -65,7 +65,7 @@ class Experiment:
         return Lesson(name, rows.texts, rows.labels, foreign, features, kind=kind)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Split:
     """A domain as a past, as the new task, and as the rows that score it.
 

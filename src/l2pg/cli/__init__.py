@@ -1,6 +1,8 @@
 """The `l2pg` command. Heavy imports wait inside the commands."""
 
+import atexit
 import functools
+import gc
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -65,6 +67,12 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    # Start-up makes no garbage, and the collector would walk all that is imported, also at exit.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    named = [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]
+    app.registered_commands = named or app.registered_commands  # Typer would build them all.
     mend_streams()
     with unwinding_on_signals(), explaining_faults():  # Printing the help can fail too.
         app(prog_name="l2pg")

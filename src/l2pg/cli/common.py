@@ -78,13 +78,6 @@ def store_or_starter(path: Path | None, domain: str | None, device: str = "cpu")
     return store
 
 
-def require_aspect_column(terms: str, column: str | None) -> None:
-    if terms == "required" and column is None:
-        raise InputError(
-            "This domain needs the column of its aspects. Name it with --aspect-column."
-        )
-
-
 def refuse_beside_themes(**options: object) -> None:
     """These options are about labels, and would be passed over in silence."""
     if given := [option(name) for name, value in options.items() if value]:

@@ -168,7 +168,11 @@ def _ask(
             unread[scored.note] += 1
         elif scored.stage and scored.stage.fallback == first.fallback:
             answers[text] = scored.probabilities
-    return list(answers), np.array(list(answers.values())), unread_notices(unread, "skipped")
+    return (
+        list(answers),
+        np.array(list(answers.values())),
+        unread_notices(unread, "skipped", teacher.cascade),
+    )
 
 
 def _seconds(predictor: Predictor, texts: list[str], effort: Effort, any_language: bool) -> float:

@@ -71,7 +71,8 @@ class Merge:
     def alone(self, learned: Snapshot, encoder: str, lesson: Lesson) -> Fit | None:
         """Without the fit's temperature, which saw the lenders: these scores outlive them."""
         fit = learned.domains[lesson.name].fits[encoder]
-        own = Fit(fit.counts, fit.contribution, fit.contribution, self.settings.temperature)
+        temperature = self.settings.on(learned.tracks[encoder].encoder).temperature
+        own = Fit(fit.counts, fit.contribution, fit.contribution, temperature)
         return own if fit.contribution else None
 
     def forget(self, snapshot: Snapshot, name: str) -> Snapshot:

@@ -79,7 +79,7 @@ def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
         rows, earlier.label_set if earlier else None, request.tones, settings
     )
     encoded = request.encoded(start.encoders_for(name))
-    skipped = unread_notices(encoded.unread, "skipped")
+    skipped = unread_notices(encoded.unread, "skipped", start.cascade(earlier) if earlier else None)
     _check_classes(encoded.lesson.classes, bool(earlier), skipped)
     private = request.private or bool(current and current.private)
     lesson = replace(encoded.lesson, label_set=label_set, private=private)

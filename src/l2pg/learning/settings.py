@@ -51,7 +51,7 @@ class Settings:
     # The classifier. Its gates and its teacher pull less as labels grow.
     steps: float = 3.3
     least: int = 20
-    rate: Curve = (2e-4, 2e-4, 4e-4, 1e-3)
+    rate: Curve = (1e-3, 2e-3, 3e-3, 2.5e-3)
     balance: Curve = (0.75, 0.5, 0.5, 0.5)
     gates: bool = True
     gate_bias: Curve = (4, 5, 5, 7)
@@ -59,13 +59,17 @@ class Settings:
     distil: bool = True
     distillation: Curve = (0.5, 0.5, 0.5, 0.3)
     aspect_steps: float = 2.5  # Times as many, since faded vectors are new to a sentiment past.
-    evidence: float = 3  # See `stride`.
-    addition_rate: Curve = (4e-4, 4e-4, 5e-4, 1e-3)
+    evidence: float = 6  # See `stride`.
+    addition_rate: Curve = (8e-4, 8e-4, 1e-3, 2e-3)
     winning: float = 0.6  # The least that an added label's target may be, so that it takes.
 
     # The average of the lenders.
     full_weight_rows: int = 1000  # A lender weighs as its rows, up to this, so none rules alone.
     unlike_weight: float = 0.2  # For lenders with other classes. Binary ones wash out the neutral.
+    # So many `k` lenders move a trained base by `most_gain * k / (k + half_gain)` of their mean.
+    most_gain: float = 1.8
+    half_gain: float = 2.5
+    own_change: float = 1  # Of a rebuilt classifier, on a trained base.
     neutral_lift: float = 0.55  # In logits.
     own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
     refresh_share: Curve = (0.9, 0.9, 0.7, 0.1)  # Of the change in its past that a domain takes on.
@@ -75,9 +79,6 @@ class Settings:
     # and at least `least_crowd`.
     crowd: float = 40
     least_crowd: float = 550
-    noise: float = 100
-    most_noise: float = 0.35  # Relative to the size of the weights.
-    lone_noise: float = 1  # The most where no lender is public or large.
     head_noise: float = 4  # For a lone lender of own labels, of 100 rows.
 
     # Own labels. Cross-validation chooses among the emphases on topic, form and sentiment.
@@ -85,8 +86,11 @@ class Settings:
         (1, 0.3, 0.05), (1, 1, 0.3), (0.25, 1, 0.3), (0.35, 0.7, 1),
     )  # fmt: skip
     penalties: tuple[float, float] = (0.1, 0.025)
+    shrinkage: float = 2
+    star_penalties: tuple[float, float] = (1, 0.2)  # For a head that starts from the stars.
     trust: float = 0.7  # In the classes' names and in a loan, unless cross-validation objects.
     name_logits: float = 8  # For each unit of cosine between a text and a class's name.
+    star_logits: float = 1.2  # For each of the bundled CNN's logits for so many stars.
     folds: int = 4
     tried_rows: int = 1000  # Enough to choose by.
     clear_gain: float = 2.0  # In log-likelihood, that another recipe must bring.
@@ -107,7 +111,7 @@ class Settings:
     telling_rows: int = 30  # With fewer held out, only a significant difference is called.
     hurt: float = 0.1  # Borrowing is given up if luck would make it lose so badly less often.
     calibration_rows: int = 100
-    temperature: float = 1.1  # For a classifier with no held-out rows to go by.
+    temperature: float = 1.4  # For a classifier with no held-out rows to go by.
     temperature_spread: float = 0.3  # Of the prior over its logarithm.
     probe_penalty: Curve = (0.026, 0.087, 0.87, 0.26)
     probe_balance: Curve = (1, 1, 0.5, 0)
@@ -146,12 +150,20 @@ class Settings:
     low_saving: float = 1 / 3  # at either effort.
 
     def on(self, encoder: EncoderSpec) -> "Settings":
-        """The settings for this encoder."""
-        return self
+        """These are for the bundled encoder. The wider vectors of others take gentler steps."""
+        if encoder.bundled:
+            return self
+        return replace(
+            self,
+            rate=(2e-4, 2e-4, 4e-4, 1e-3),
+            evidence=3,
+            addition_rate=(4e-4, 4e-4, 5e-4, 1e-3),
+            temperature=1.1,
+        )
 
     def for_bare_past(self) -> "Settings":
         """A stronger mask, for a borrower that keeps the average with no training on top."""
-        return replace(self, least_crowd=1.5 * self.least_crowd, noise=2.5 * self.noise)
+        return replace(self, least_crowd=1.5 * self.least_crowd)
 
     def seed_for(self, *purpose: object) -> int:
         return derive_seed(self.seed, *purpose)

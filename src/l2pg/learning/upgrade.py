@@ -78,7 +78,9 @@ def add_track(snapshot: Snapshot, fresh: Snapshot, settings: Settings) -> Snapsh
         if other == STARTER:
             domain = replace(domain, fits={**domain.fits, name: starter})
         elif fallback and not domain.kind.own_classes:
-            borrowed = Fit(domain.counts, starter.contribution, {}, settings.temperature)
+            borrowed = Fit(
+                domain.counts, starter.contribution, {}, settings.on(track.encoder).temperature
+            )
             lenders = tuple(sorted({*domain.borrowed_from, STARTER}))
             domain = replace(domain, fits={**domain.fits, name: borrowed}, borrowed_from=lenders)
         return replace(domain, history=tuple(upgraded(other, each) for each in domain.history))

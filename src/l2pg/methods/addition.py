@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from l2pg.arrays import Array, Tensors
+from l2pg.encoders import SCRATCH
 from l2pg.learning.cnn.addition import Rehearsal, rehearsal
 from l2pg.learning.settings import Settings
 from l2pg.learning.task import Task
@@ -23,7 +24,7 @@ def add_rows(
     """`earlier` counts the labels behind `start`, which is both the past and the teacher."""
     model = WordCNN(start) if is_hashed(task.features) else CNN(start)
     teacher = Classifier(model, task.label_set, task.label_set.with_rows(earlier))
-    plan = rehearsal(task, earlier, teacher, Settings())
+    plan = rehearsal(task, earlier, teacher, Settings().on(SCRATCH))
     counts = tuple(np.add(earlier, task.counts).tolist())
     trainer = AdditionTrainer(Network(start, plan.features, seed, device), plan, counts)
     trainer.fit(plan.rows)

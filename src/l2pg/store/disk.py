@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from l2pg.arrays import Tensors
 from l2pg.errors import StoreError
-from l2pg.files import is_draft, private_folder, write_whole
+from l2pg.files import UndeletedError, delete_all, is_draft, patiently, private_folder, write_whole
 from l2pg.learning.snapshot import Domain, Snapshot
 from l2pg.progress import track
 from l2pg.store.manifest import MANIFEST, from_manifest, to_manifest
@@ -35,7 +35,7 @@ def exists(folder: Path) -> bool:
 
 def manifest_bytes(folder: Path) -> bytes:
     try:
-        return (folder / MANIFEST).read_bytes()
+        return patiently((folder / MANIFEST).read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         _refuse_lost_manifest(folder)
         raise StoreError(
@@ -208,7 +208,16 @@ def _sweep(folder: Path) -> None:
         data = manifest_bytes(folder)
         from_manifest(data, folder)  # A damaged or newer manifest is no guide to what may go.
         named = {f"{name}.safetensors" for name in re.findall(r"[0-9a-f]{64}", data.decode())}
-    for path in [*folder.iterdir(), *(folder / PARTS).glob("*")]:
-        if _is_draft(path) or (PART_FILE.fullmatch(path.name) and path.name not in named):
-            path.unlink()
+    left = [
+        path
+        for path in [*folder.iterdir(), *(folder / PARTS).glob("*")]
+        if _is_draft(path) or (PART_FILE.fullmatch(path.name) and path.name not in named)
+    ]
+    try:
+        delete_all(left)
+    except UndeletedError as error:
+        raise StoreError(
+            "The store is whole, and holds any change that was made. But old files are left, which "
+            f"may hold a forgotten domain's weights. {error} The next write tries again."
+        ) from error
     (folder / _UNFINISHED).unlink(missing_ok=True)

@@ -102,7 +102,10 @@ def evaluate(
     if read.any() and not trust_labels and has_assumed_numbers(rows):
         LabelCheck(rows, label_set, labels[read], chances[read]).check_order()
     known = np.isin(rows.labels, classes)
-    usable, notices = np.flatnonzero(read & known).tolist(), unread_notices(unread, "left out")
+    usable, notices = (
+        np.flatnonzero(read & known).tolist(),
+        unread_notices(unread, "left out", predictor.cascade),
+    )
     if not usable:
         cause = f"No row that can be read has one of this domain's classes: {listed(classes)}."
         raise InputError(" ".join([cause, *notices]))

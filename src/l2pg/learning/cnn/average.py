@@ -1,13 +1,14 @@
 """The lenders' average: a weighted mean of contributions, summed afresh in the order given."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
 from l2pg.data.labels import NEUTRAL, SENTIMENT, LabelSet
-from l2pg.learning.cnn.masking import choose_mask, with_noise
+from l2pg.learning.cnn.masking import hidden
 from l2pg.learning.settings import Settings
 from l2pg.models.cnn import BODY, HEAD
 
@@ -25,53 +26,65 @@ class Lender(NamedTuple):
     alike: bool = True
 
 
-def average(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> dict[str, Array]:
-    """The lenders' average as it is, for use inside the store."""
-    return _weighted(lenders, _weights(lenders, wanted, settings), settings)
-
-
-def masked_average(
-    lenders: Sequence[Lender], wanted: Array, settings: Settings
-) -> dict[str, Array]:
-    """The past for a domain that has the `wanted` classes. It is empty if all are held back."""
+def masked(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> list[Lender]:
+    """Those that may lend to a domain of the `wanted` classes, since the others hide their rows."""
+    if not lenders:
+        return []
     rows = np.array([sum(lender.counts) for lender in lenders])
     public = np.array([lender.public for lender in lenders])
-    weights, noise = choose_mask(_weights(lenders, wanted, settings), rows, public, settings)
-    if not weights.any():
+    lending = hidden(_weights(lenders, wanted, settings), rows, public, settings)
+    return list(compress(lenders, lending))
+
+
+def average(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> dict[str, Array]:
+    """Of contributions that began untrained. It is empty if there are none."""
+    if not lenders:
         return {}
-    merged = _weighted(lenders, weights, settings)
-    secrets = [lender.contribution["filters"] for lender in lenders]
-    return with_noise(merged, noise, secrets) if noise else merged
-
-
-def moved_base(
-    base: Tensors, lenders: Sequence[Lender], wanted: Array, settings: Settings, masked: bool = True
-) -> dict[str, Array]:
-    """A trained `base`, plus the clients' mean change to it. It is empty if none lends."""
-    if not (clients := [lender for lender in lenders if not lender.public]):
-        return {}
-    return average(clients, wanted, settings)
-
-
-def _weights(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> Array:
-    counts = np.array([lender.counts for lender in lenders])
-    likeness = np.where(((counts > 0) == wanted).all(axis=1), 1, settings.unlike_weight)
-    weights: Array = np.minimum(counts.sum(axis=1), settings.full_weight_rows) * likeness
-    return weights
-
-
-def _weighted(lenders: Sequence[Lender], weights: Array, settings: Settings) -> dict[str, Array]:
-    has = np.array([lender.counts for lender in lenders]) > 0
-    contributions = [lender.contribution for lender in lenders]
-    merged = {name: mean(contributions, name, weights) for name in (*BODY, *HEAD)}
-    for row in np.flatnonzero(has.any(axis=0)):
-        for name in HEAD:
-            merged[name][row] = mean(contributions, name, weights * has[:, row])[row]
+    weights, has = _weights(lenders, wanted, settings), _classes(lenders)
+    merged = _weighted(lenders, weights)
     if has[:, _NEUTRAL].any():
         # The neutral class grows timid with averaging, and with filters that never saw it.
         shares = weights / weights.sum()
         mixing, unaware = 1 - (shares**2).sum(), shares[~has[:, _NEUTRAL]].sum()
         merged["head_bias"][_NEUTRAL] += settings.neutral_lift * (mixing + unaware)
+    return merged
+
+
+def moved_base(
+    base: Tensors, lenders: Sequence[Lender], wanted: Array, settings: Settings
+) -> dict[str, Array]:
+    """A trained `base`, plus the clients' mean change to it. It is empty if there are none.
+
+    One client's change is partly its own taste. That cancels in a crowd, whose mean counts more.
+    """
+    if not (clients := [lender for lender in lenders if not lender.public]):
+        return {}
+    weights = _weights(clients, wanted, settings)
+    crowd = weights.sum() ** 2 / (weights**2).sum()  # As so many lenders of equal weight.
+    gain = float(settings.most_gain * crowd / (crowd + settings.half_gain))
+    merged = _weighted(clients, weights)
+    return {name: base[name] + gain * (merged[name] - base[name]) for name in merged}
+
+
+def _classes(lenders: Sequence[Lender]) -> Array:
+    return np.array([lender.counts for lender in lenders]) > 0
+
+
+def _weights(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> Array:
+    likeness = np.where((_classes(lenders) == wanted).all(axis=1), 1, settings.unlike_weight)
+    rows = [min(sum(lender.counts), settings.full_weight_rows) for lender in lenders]
+    weights: Array = rows * likeness
+    return weights
+
+
+def _weighted(lenders: Sequence[Lender], weights: Array) -> dict[str, Array]:
+    """A class's row of the head is the mean of those lenders that have the class."""
+    has = _classes(lenders)
+    contributions = [lender.contribution for lender in lenders]
+    merged = {name: mean(contributions, name, weights) for name in (*BODY, *HEAD)}
+    for row in np.flatnonzero(has.any(axis=0)):
+        for name in HEAD:
+            merged[name][row] = mean(contributions, name, weights * has[:, row])[row]
     return merged
 
 

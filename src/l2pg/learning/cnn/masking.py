@@ -1,14 +1,12 @@
 """Keep a borrower's weights from telling which rows its lenders were trained on.
 
 A contribution is surer of its own rows than of others like them, the more so the fewer they
-are. That shows in an average unless other clients' contributions drown it out. The public
-starter hides nothing, since anyone can subtract it. Where the crowd is too thin, the small
-lenders weigh less, and noise stands in for the crowd.
+are. That shows in an average unless other clients' contributions drown it out, so a lender waits
+for its crowd. The starter hides nothing, since anyone can subtract it.
 """
 
 import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,24 +14,17 @@ from l2pg.arrays import Array, Tensors
 from l2pg.learning.settings import Settings
 
 
-class Mask(NamedTuple):
-    """The lenders' `weights`, which may all be zero, and the `noise` for their average."""
-
-    weights: Array
-    noise: float
-
-
-def choose_mask(weights: Array, rows: Array, public: Array, settings: Settings) -> Mask:
-    small = ~public & (rows < settings.crowd**2)  # So many rows are a crowd of their own.
-    bare = small * bareness(weights[~public].sum() / weights, rows, settings)
-    # The noise that hides the plainest lender is `trace` over the sum of all weights.
-    trace = settings.noise * float((bare * weights / rows ** (2 / 3)).max())
-    safe, exposed = float(weights[~small].sum()), float(weights[small].sum())
-    if not safe:  # Weighing less would change nothing. It is noise, or no lending.
-        noise = trace / exposed
-        return Mask(weights, noise) if noise <= settings.lone_noise else Mask(0 * weights, 0)
-    scale = safe / max(trace / settings.most_noise - exposed, safe)
-    return Mask(np.where(small, scale * weights, weights), scale * trace / (safe + scale * exposed))
+def hidden(weights: Array, rows: Array, public: Array, settings: Settings) -> Array:
+    """Which lenders may lend. The plainest is held back, until those left hide each other."""
+    lending = np.ones(len(weights), bool)
+    while True:
+        clients = lending & ~public
+        bare = clients * bareness(
+            weights[clients].sum() / np.maximum(weights, 1e-9), rows, settings
+        )
+        if not bare.any():
+            return lending
+        lending[bare.argmax()] = False
 
 
 def bareness(company: Array, rows: Array, settings: Settings) -> Array:

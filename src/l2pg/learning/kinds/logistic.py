@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from l2pg.arrays import Array, Tensors
+from l2pg.descent import minimise
 from l2pg.learning.calibration import best_sharpness, surprise
 from l2pg.learning.settings import Settings
 from l2pg.models.classifier import softmax
@@ -14,7 +15,6 @@ from l2pg.models.classifier import softmax
 Views: TypeAlias = Mapping[str, Array]
 
 _STEPS, _TRIAL_STEPS = 80, 25
-_MEMORY = 8  # Of L-BFGS.
 
 
 class Recipe(NamedTuple):
@@ -22,7 +22,8 @@ class Recipe(NamedTuple):
 
     The head starts from the given ones, each times its `trust`. If it is `ordered`, a move that
     follows the order of the classes costs little, and any other much. A penalty makes a head timid,
-    so its logits are multiplied by `sharpness` afterwards.
+    so its logits are multiplied by `sharpness` afterwards. With a `shrinkage`, the directions in
+    which one class's rows vary much count for less, as in a shrunken linear discriminant.
     """
 
     emphasis: Mapping[str, float]
@@ -30,6 +31,7 @@ class Recipe(NamedTuple):
     trust: tuple[float, ...] = (1.0,)
     ordered: bool = False
     sharpness: float = 1.0
+    shrinkage: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +73,13 @@ def solve(problem: Problem, recipe: Recipe, steps: int = _STEPS) -> dict[str, Ar
     rows = problem.targets.sum(axis=1, keepdims=True)
     views, size = problem.views, np.hypot.reduce([recipe.emphasis[name] for name in problem.views])
     centres = {name: (rows * view).sum(axis=0) / rows.sum() for name, view in views.items()}
+    axes = {name: _whitening(view, problem, recipe) for name, view in views.items()}
     scales, columns = {}, []
     for name, view in views.items():
-        spread = np.sqrt((rows * (view - centres[name]) ** 2).sum() / rows.sum())
+        points = axes[name](view - centres[name])
+        spread = np.sqrt((rows * points**2).sum() / rows.sum())
         scales[name] = recipe.emphasis[name] / size / max(float(spread), 1e-3)
-        columns.append((view - centres[name]) * scales[name])
+        columns.append(points * scales[name])
     features = np.hstack([*columns, np.ones_like(rows) / 2], dtype=np.float32)
     start = weighted_sum(problem.starts, recipe.trust)
     offset, mixing = logits_of(start, views) if start else 0, _mixing(problem, recipe)
@@ -86,9 +90,11 @@ def solve(problem: Problem, recipe: Recipe, steps: int = _STEPS) -> dict[str, Ar
         value = surprise(chances, problem.targets) + recipe.penalty / 2 * np.vdot(free, free)
         return float(value), features.T @ errors @ mixing.T + recipe.penalty * free
 
-    moved = _minimise(loss, np.zeros((features.shape[1], len(mixing)), np.float32), steps) @ mixing
+    moved = minimise(loss, np.zeros((features.shape[1], len(mixing)), np.float32), steps) @ mixing
     *blocks, last = np.split(moved, np.cumsum([view.shape[1] for view in views.values()]))
-    head = {name: block.T * scales[name] for name, block in zip(views, blocks, strict=True)}
+    head = {
+        name: axes[name](block.T) * scales[name] for name, block in zip(views, blocks, strict=True)
+    }
     head["bias"] = last[0] / 2 - sum(head[name] @ centres[name] for name in views)
     return {
         name: (recipe.sharpness * (head[name] + start.get(name, 0))).astype(np.float32)
@@ -130,6 +136,17 @@ def choose(
     return best
 
 
+def _whitening(view: Array, problem: Problem, recipe: Recipe) -> Callable[[Array], Array]:
+    """A symmetric map, so it serves for the rows and for the weights alike."""
+    if recipe.shrinkage is None:
+        return lambda points: points
+    members = problem.targets
+    residuals = view - members @ (members.T @ view / np.maximum(members.sum(axis=0), 1)[:, None])
+    sizes, axes = np.linalg.eigh(residuals.T @ residuals)
+    scales = (np.maximum(sizes, 0) / max(sizes.mean(), 1e-12) + recipe.shrinkage) ** -0.5
+    return lambda points: points @ (axes * scales) @ axes.T
+
+
 def _mixing(problem: Problem, recipe: Recipe) -> Array:
     """From free parameters to classes. Its square is the prior's covariance between them."""
     alike = np.eye(len(problem.present), dtype=np.float32)
@@ -137,37 +154,3 @@ def _mixing(problem: Problem, recipe: Recipe) -> Array:
         return alike
     slope = np.array(problem.ratings) - np.mean(problem.ratings)
     return np.vstack([1.5 * slope / np.linalg.norm(slope), 0.3 * alike], dtype=np.float32)
-
-
-def _minimise(loss: Callable[[Array], tuple[float, Array]], point: Array, steps: int) -> Array:
-    """L-BFGS with backtracking (Nocedal 1980). SciPy's would add 150 MB to the install."""
-    value, gradient = loss(point)
-    history: list[tuple[Array, Array, float]] = []
-    for _ in range(steps):
-        direction = _direction(gradient, history)
-        slope = float(np.vdot(gradient, direction))
-        for size in 0.5 ** np.arange(20, dtype=np.float32):
-            new_value, new_gradient = loss(point - size * direction)
-            if new_value <= value - 1e-4 * size * slope:
-                break
-        move, change = -size * direction, new_gradient - gradient
-        curvature = float(np.vdot(move, change))
-        if new_value > value or curvature <= 0:
-            break
-        history = [*history[1 - _MEMORY :], (move, change, curvature)]
-        point, gain, value, gradient = point + move, value - new_value, new_value, new_gradient
-        if gain < 1e-5 * value:
-            break
-    return point
-
-
-def _direction(gradient: Array, history: Sequence[tuple[Array, Array, float]]) -> Array:
-    direction, shares = gradient.copy(), []
-    for move, change, curvature in reversed(history):
-        shares.append(np.vdot(move, direction) / curvature)
-        direction -= shares[-1] * change
-    if history:
-        direction *= history[-1][2] / np.vdot(history[-1][1], history[-1][1])
-    for (move, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - np.vdot(change, direction) / curvature) * move
-    return direction

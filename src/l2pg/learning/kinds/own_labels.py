@@ -15,12 +15,20 @@ from l2pg.arrays import Array, Tensors
 from l2pg.data import labels
 from l2pg.data.labels import LabelSet
 from l2pg.data.rows import Labelled
-from l2pg.encoders import EncoderSpec, label_topics
+from l2pg.encoders import EncoderSpec, bundled_cnn, label_topics
 from l2pg.learning.fits import Fit
 from l2pg.learning.kinds.head import Head, blurred_means, spread
 from l2pg.learning.kinds.kind import MAX_WINDOWS, Context, Encoding, Kind
 from l2pg.learning.kinds.loans import loan, with_loan
-from l2pg.learning.kinds.logistic import Problem, Recipe, Views, choose, logits_of, solve
+from l2pg.learning.kinds.logistic import (
+    Problem,
+    Recipe,
+    Views,
+    choose,
+    logits_of,
+    solve,
+    weighted_sum,
+)
 from l2pg.learning.kinds.sentiment import past
 from l2pg.learning.kinds.tones import decide_tones
 from l2pg.learning.settings import Settings
@@ -52,20 +60,27 @@ class OwnLabels(Kind):
     def model(self, weights: Tensors, encoder: EncoderSpec) -> Model:
         return LinearHead(weights)
 
+    def borrows_from(self, other: Kind, encoder: EncoderSpec) -> bool:
+        return other == self or (other.general and not encoder.bundled)
+
     def refreshes_from(self, other: Kind) -> bool:
         """Only rows could teach a head what a new average of sentiment means."""
         return other == self
 
     def fit(self, task: Task, context: Context) -> Fit:
-        settings, network = context.settings, _borrowed_network(context)
-        lent, views = loan(context, task.label_set).head, _views(task, network)
-        named = _by_name(task, context.encoder, settings)
+        settings, public = context.settings, bundled_cnn() if context.encoder.bundled else {}
+        borrowed, lent = _borrowed_network(context), loan(context, task.label_set).head
+        views, named = _views(task, public or borrowed), _by_name(task, context.encoder, settings)
+        if stars := public and _by_stars(task.label_set, settings):
+            settings = replace(settings, penalties=settings.star_penalties)
+        start = weighted_sum([named, stars], [1, 1])
         with single_threaded_blas():
-            own = _learned(task, {name: views[name] for name in (TOPIC, FORM)}, [named], settings)
+            unlent = {name: view for name, view in views.items() if public or name != SENTIMENT}
+            own = replace(_learned(task, unlent, [start], settings), network=public)
             contribution = classifier = own.dump()
-            if network or lent:
-                head = _learned(task, views, [named, lent], settings)
-                classifier = replace(head, network=network).dump()
+            if borrowed or lent:
+                head = _learned(task, views, [start, lent], settings)
+                classifier = replace(head, network=public or borrowed).dump()
         return Fit(task.counts, classifier, contribution)
 
     def add(self, earlier: Fit, task: Task, settings: Settings) -> Fit:
@@ -104,6 +119,8 @@ class OwnLabels(Kind):
 
 def _borrowed_network(context: Context) -> Tensors:
     """The average of the sentiment domains. No training covers it, so it is masked more."""
+    if context.encoder.bundled:
+        return {}
     lenders = [lender for lender in context.lenders if not lender.alike]
     return past(
         context._replace(lenders=lenders, settings=context.settings.for_bare_past()), (0, 0, 0)
@@ -115,11 +132,8 @@ def _with_sentiment(head: Head, network: Tensors, label_set: LabelSet, settings:
 
     They are the linear discriminant's, if the log odds of positive rise evenly along the scale.
     """
-    places = np.array(label_set.ratings or [label_set.order.index(name) for name in label_set])
-    places = np.interp(places, (places.min(), places.max()), (-1, 1))
-    rising = np.sign(places[label_set.index(label_set.happy[0])])
-    odds = np.diff(np.eye(3)[[0, labels.SENTIMENT.index(labels.POSITIVE)]], axis=0)[0]
-    centres, variance = settings.rating_reach * rising * places, settings.rating_spread**2
+    odds, variance = np.array([-1, 0, 1]), settings.rating_spread**2  # Positive against negative.
+    centres = settings.rating_reach * _places(label_set)
     weights = {
         **head.weights,
         SENTIMENT: np.outer(centres / variance, odds).astype(np.float32),
@@ -128,6 +142,24 @@ def _with_sentiment(head: Head, network: Tensors, label_set: LabelSet, settings:
     means = {**head.means, SENTIMENT: np.outer(centres / 2, odds)}
     spreads = {**head.spreads, SENTIMENT: settings.rating_spread / 2}
     return Head(weights, head.recipe, means, spreads, network)
+
+
+def _by_stars(label_set: LabelSet, settings: Settings) -> Tensors:
+    """A head that gives each point of a scale the bundled CNN's logit for as many stars."""
+    if not (label_set.unhappy and label_set.happy):
+        return {}
+    stars = np.maximum(1 - np.abs(2 * _places(label_set)[:, None] - np.arange(-2, 3)), 0)
+    head = settings.star_logits * np.pad(stars, [(0, 0), (len(labels.SENTIMENT), 0)])
+    return {SENTIMENT: head.astype(np.float32), "bias": np.zeros(len(label_set), np.float32)}
+
+
+def _places(label_set: LabelSet) -> Array:
+    """Of each class, from -1 at the unhappy end of its scale to 1 at the happy one."""
+    if not label_set.ratings:
+        return np.linspace(-1, 1, len(label_set))[list(map(label_set.order.index, label_set))]
+    places = np.subtract(label_set.ratings, label_set.middle)
+    rising: Array = places / np.abs(places).max()
+    return rising if label_set.order == label_set.names else -rising
 
 
 def _by_name(task: Task, encoder: EncoderSpec, settings: Settings) -> Tensors:
@@ -149,6 +181,7 @@ def _learned(task: Task, views: Views, starts: Sequence[Tensors], settings: Sett
         [{"trust": each} for each in trusts],
         [{"emphasis": each} for each in emphases],
         [{"ordered": False}] * rated,
+        [{"shrinkage": settings.shrinkage}] * (not rated),
         [{"penalty": settings.penalties[1]}],
     ]
     first = Recipe(emphases[-rated], settings.penalties[0], trusts[0], rated)

@@ -14,7 +14,7 @@ from l2pg.encoders import BAG_OF_WORDS, EncoderSpec, load_encoder
 from l2pg.encoders.batching import encode_windows, split_texts
 from l2pg.errors import InputError, option
 from l2pg.learning.cnn import steps
-from l2pg.learning.cnn.average import average, masked_average, moved_base
+from l2pg.learning.cnn.average import average, masked, moved_base
 from l2pg.learning.fits import Fit
 from l2pg.learning.kinds.kind import MAX_WINDOWS, Context, Encoding, Kind
 from l2pg.learning.settings import Settings, at
@@ -74,10 +74,12 @@ class Sentiment(Kind):
         return Fit(counts, classifier, contribution, earlier.temperature)
 
     def rebuild(self, fit: Fit, label_set: LabelSet, context: Context) -> Tensors:
-        """The past, moved towards the contribution."""
+        """The past, moved towards the contribution, or as that was moved from a trained base."""
         start = past(context, fit.counts)
         if not (start and fit.contribution):
             return start or fit.contribution or (context.base if context.encoder.bundled else {})
+        if context.encoder.bundled:
+            return _moved(start, context.base, fit.contribution, context.settings.own_change)
         return steps.towards(start, fit.contribution, at(fit.rows, context.settings.own_share))
 
     def refresh(self, fit: Fit, label_set: LabelSet, then: Context, now: Context) -> Tensors:
@@ -86,9 +88,8 @@ class Sentiment(Kind):
             return past(now, fit.counts) or fit.classifier
         if not fit.contribution or not (after := past(now, fit.counts)):
             return fit.classifier  # It only stands in for other languages, or nobody can lend.
-        before = past(then, fit.counts) or fit.classifier
-        share = at(fit.rows, now.settings.refresh_share)
-        return {key: fit.classifier[key] + share * (after[key] - before[key]) for key in after}
+        before = past(then, fit.counts) or (then.base if then.encoder.bundled else fit.classifier)
+        return _moved(fit.classifier, before, after, at(fit.rows, now.settings.refresh_share))
 
 
 class Aspects(Sentiment):
@@ -118,9 +119,14 @@ class Aspects(Sentiment):
 def past(context: Context, counts: Sequence[int]) -> Tensors:
     """The masked average of what is lent to a domain of these classes. It may be empty."""
     wanted = np.isin(SENTIMENT.names, SENTIMENT.with_rows(counts))
+    lenders = masked(context.lenders, wanted, context.settings)
     if context.encoder.bundled:
-        return moved_base(context.base, context.lenders, wanted, context.settings)
-    return masked_average(context.lenders, wanted, context.settings) if context.lenders else {}
+        return moved_base(context.base, lenders, wanted, context.settings)
+    return average(lenders, wanted, context.settings)
+
+
+def _moved(network: Tensors, start: Tensors, end: Tensors, share: float) -> Tensors:
+    return {name: network[name] + share * (end[name] - start[name]) for name in end}
 
 
 def general_fit(context: Context) -> Fit | None:
@@ -128,7 +134,7 @@ def general_fit(context: Context) -> Fit | None:
     _, base, lenders, settings = context
     counts = np.sum([(0, 0, 0), *(lender.counts for lender in lenders)], axis=0)
     if context.encoder.bundled:  # It knows every class, whichever the lenders have.
-        moved = moved_base(base, lenders, np.ones(3, bool), settings, masked=False)
+        moved = moved_base(base, lenders, np.ones(3, bool), settings)
         return Fit((0, 0, 0), moved or base, temperature=settings.temperature)
     if not lenders:
         return None
