@@ -68,6 +68,7 @@ def described(store, released):
     assert later[:released] == [("sentiment", None, None, 0)] * released
     for domain in domains:
         assert domain.pop("tones") == {"negative": "negative", "positive": "positive"}
+        assert domain.pop("themes") == []
         del domain["lessons"], domain["supersedable"]
     return domains
 

@@ -48,6 +48,12 @@ def test_names_give_a_tone_only_where_the_rows_agree(store, names, tones):
     assert found.get(names[1]) != "positive"
 
 
+def test_subjects_have_no_tones_though_most_are_troubles(store):
+    names = ["card declined", "card lost", "payment failed", "wrong amount", "exchange rate"]
+    texts = [f"My {name} again, number {i}." for i in range(3) for name in names]
+    assert store.learn("d", texts, names * 3, own_labels=True).domain.tones == {}
+
+
 def test_an_added_class_joins_the_scale_and_the_others_keep_their_tones(store):
     texts, labels = zip(*(row for row in zip(*stars(20), strict=True) if row[1] > 1), strict=True)
     store.learn("d", texts, labels, own_labels=True)

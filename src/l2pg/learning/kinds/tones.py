@@ -62,11 +62,12 @@ def _toned(bare: LabelSet, leanings: Mapping[str, float]) -> LabelSet:
 
 
 def _by_names(bare: LabelSet, settings: Settings) -> dict[str, float]:
-    """Among subjects, a few names always sound unhappy. A scale has a tone in half or more."""
+    """Many subjects sound unhappy. But most of a scale has a tone, and it has two sides."""
     if bare.ratings:
         return {name: rating - bare.middle for name, rating in zip(bare, bare.ratings, strict=True)}
     leanings = _name_leanings(bare, settings)
-    return leanings if 2 * len(leanings) >= len(bare) else {}
+    fewer, more = sorted(sum(sign * each > 0 for each in leanings.values()) for sign in (-1, 1))
+    return leanings if 2 * (fewer + more) >= len(bare) and more <= 2 * fewer + 2 else {}
 
 
 def _name_leanings(names: Sequence[str], settings: Settings) -> dict[str, float]:
