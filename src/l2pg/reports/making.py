@@ -12,8 +12,8 @@ from l2pg.data.cells import encodable, listed
 from l2pg.data.dates import DateOrder
 from l2pg.data.mapping import LabelMapping
 from l2pg.errors import InputError, option
-from l2pg.learning.outcomes import scored_stages
 from l2pg.files import local_path
+from l2pg.learning.outcomes import scored_stages
 from l2pg.models.aspects import parse_aspects
 from l2pg.models.cascade import Effort, check_effort
 from l2pg.models.predictor import Predictor, ScoredText, unread_notices
