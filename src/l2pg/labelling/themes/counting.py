@@ -53,7 +53,7 @@ class Counting:
 
     def _is_read(self) -> bool:
         work, reviews = self._file.work, self.reviews
-        same_space = work and reviews and work.themes.space == reviews.table.space
+        same_space = work and reviews and work.themes.fixed_space in (None, reviews.table.space)
         return bool(same_space) and self._read_with == self._domain.model
 
     def _work(self) -> None:
@@ -84,6 +84,7 @@ class Counting:
         with self.lock:
             if not self._file.work:
                 self._file.begin(start)
+            self._file.fit(reviews)
             self.reviews, self._read_with = reviews, model
 
     def _count(self) -> None:

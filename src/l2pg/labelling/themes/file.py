@@ -4,8 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from l2pg.labelling.records import RecordFile
+from l2pg.labelling.themes.reviews import Reviews
 from l2pg.labelling.themes.work import LEARNED, Answer, Work, themes_digest
 from l2pg.learning.history import DEPTH
+from l2pg.models.matching import in_space
 from l2pg.models.themes import Themes
 
 _ELSEWHERE = (
@@ -38,12 +40,13 @@ class WorkFile:
         return bool(work and (work.changed or work.stored[-1:] != (themes_digest(kept),)))
 
     def opened(self, kept: Themes | None) -> Work | None:
+        """The work to start with, unless themes have yet to be found."""
         return self.work or Work.of(self._file.records.values(), kept)
 
     def begin(self, work: Work) -> None:
-        self.work = Work.of(self._file.records.values(), work.themes)
+        self.work = self.opened(work.themes)
 
-    def follow(self, kept: Themes | None, reviews: str) -> bool:
+    def follow(self, kept: Themes | None, reviews: Reviews) -> bool:
         """Take up changes to the file or the store, and say whether there were any.
 
         Saved work gives way to themes that were changed elsewhere. On a later file of reviews it
@@ -55,14 +58,21 @@ class WorkFile:
             self.work = Work.of(self._file.records.values(), before.themes)
         work, stored = self.work or before, themes_digest(kept)
         foreign = bool(kept) and stored not in work.stored
-        later = bool(kept) and work.stored[-1:] == (stored,) and work.saved[1] != reviews
+        later = bool(kept) and work.stored[-1:] == (stored,) and work.saved[1] != reviews.digest
         if kept and (foreign or later) and not (self.touched and work.changed):
             learned = [replace(each, note=LEARNED) for each in work.teaching()]
             work = replace(work, themes=kept).with_answers(learned)
-            self._keep(_saved(work, work, kept, reviews))
+            self._keep(_saved(work, work, kept, reviews.digest))
             foreign = False
         self.notice = _ELSEWHERE.format(self.path.name) if foreign else ""
+        self.fit(reviews)
         return self.work is not before
+
+    def fit(self, reviews: Reviews) -> None:
+        """Themes that are only names move to the encoder that can read these reviews."""
+        work, space = self.work, reviews.table.space
+        if work and not work.themes.fixed_space and work.themes.space != space:
+            self.work = replace(work, themes=in_space(work.themes, space))
 
     def write(self, work: Work) -> None:
         """Its themes and answers. What has been saved is no part of an undo."""

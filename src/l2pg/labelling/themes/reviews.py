@@ -144,7 +144,7 @@ def read_reviews(source: Source, domain: StoredDomain, work: Work | None) -> Rev
     keys = set(map(key_of, drawn))
     answers = work.answers.values() if work else ()
     texts = [*drawn, *{each.text: None for each in answers if _needed(each, keys)}]
-    space = work.themes.space if work else None
+    space = work.themes.fixed_space if work else None
     scored = {
         text: each._replace(reading=[])
         for start in track(range(0, len(texts), _STEP), "Reading", -(-len(texts) // _STEP))

@@ -94,7 +94,7 @@ class ThemeView:
         with self._lock:
             self._domain.look()
             reviews = self._counting.reviews
-            if reviews and self.file.follow(self._domain.themes, reviews.digest):
+            if reviews and self.file.follow(self._domain.themes, reviews):
                 self._steps, self._asked = [], {}
             if self._counting.behind:
                 self._worker.wake()
