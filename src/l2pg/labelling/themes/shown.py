@@ -9,11 +9,12 @@ from l2pg.data.cells import fold
 from l2pg.labelling.themes.questions import Question
 from l2pg.labelling.themes.reviews import Reviews
 from l2pg.labelling.themes.standing import Match, Standing
-from l2pg.labelling.themes.work import BAR, NO, PIN, SKIP, Work
+from l2pg.labelling.themes.work import BAR, NO, PIN, SKIP, YES, Work
 
 Shown = dict[str, Any]
 
 _CONTEXT = 60  # Characters to each side of a clause in a list.
+_ONE_SIDED = 4  # Noes for each yes.
 _AROUND = 40  # Clauses to each side of the one that a question is about.
 _ORIGINS = {"found": "Found in the reviews", "named": "From its name", "learned": "Learned"}
 
@@ -46,6 +47,9 @@ def about(standing: Standing) -> str:
         hints and f"also called {', '.join(hints)}",
         any(rule.lent for rule in rules) and "helped by other domains",
     ]
+    said = [each.answer for each in standing.answers]
+    if said.count(NO) >= _ONE_SIDED * (said.count(YES) + 1):
+        facts.append("noes alone shrink a theme, so say yes to some right ones too")
     return " · ".join(fact for fact in facts if isinstance(fact, str))
 
 
@@ -102,7 +106,7 @@ def lines(reviews: Reviews, matches: Iterable[Match], work: Work, theme: str) ->
             "tone": tone,
             **{
                 mark: word == getattr(work.answers.get(asked.key), "answer", None)
-                for mark, word in {"wrong": NO, "pinned": PIN, "barred": BAR}.items()
+                for mark, word in {"right": YES, "wrong": NO, "pinned": PIN, "barred": BAR}.items()
                 for asked in [reviews.answer(row, theme, word)]
             },
         }

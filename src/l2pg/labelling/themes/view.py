@@ -112,12 +112,13 @@ class ThemeView:
             return self._change(work.with_answers([given]), f"the answer {answer}", theme)
 
     def judge(self, theme: str, key: str, clause: int, answer: str) -> str:
-        """Yes or no, to a clause in a list. One that was drawn at random stays so."""
+        """Yes, no or neither, to a clause in a list. One that was drawn at random stays so."""
         with self._lock:
             work, row = self._ready(theme), self._row(key, clause)
             [given] = edits.judged(self._reviews(), theme, [row], answer)
             given = replace(given, picked=work.answers.get(given.key, given).picked)
-            return self._change(work.with_answers([given]), f"the answer {answer}", theme)
+            changed = work.with_answers([given]) if answer else work.with_answers([], [given])
+            return self._change(changed, "an answer in a list", theme)
 
     def quote(self, theme: str, key: str, clause: int, mark: str) -> str:
         """Pin a clause, bar it, or with an empty mark do neither."""

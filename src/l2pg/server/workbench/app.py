@@ -43,7 +43,7 @@ _CLAUSE = {"theme": str, "key": str, "clause": int}
 #: The fields of each request about the themes, which the view's method of that name takes.
 _THEME_CHANGES: dict[str, dict[str, Any]] = {
     "answer": _CLAUSE | {"answer": Literal["yes", "no", "skip"]},
-    "judge": _CLAUSE | {"answer": Literal["yes", "no"]},
+    "judge": _CLAUSE | {"answer": Literal["yes", "no", ""]},
     "quote": _CLAUSE | {"mark": Literal["pin", "bar", ""]},
     "add": {"typed": str, "wrong": list[str]},
     "group": {"group": str, "to": str, "seen": int, "wrong": list[str]},
@@ -124,7 +124,12 @@ def _themes(session: Session) -> list[Route]:
         return shown(query, theme, query.get("typed", ""))
 
     def change(name: str) -> Handler:
-        return lambda query, **body: shown(query, getattr(session.themes, name)(**body) or None)
+        def changed(query: QueryParams, **body: object) -> Response:
+            opened = getattr(session.themes, name)(**body)
+            staying = name == "judge" and "uncoded" in query
+            return shown(query, None if staying else opened or None)
+
+        return changed
 
     changes = [_route(f"/themes/{name}", change(name), of) for name, of in _THEME_CHANGES.items()]
     return [_route("/themes", state), *changes]

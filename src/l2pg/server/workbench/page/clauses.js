@@ -3,7 +3,9 @@
 import { button, element } from "./elements.js";
 
 const BUTTONS = {
+  right: ["Y", "Right", "This is about the theme"],
   wrong: ["X", "Wrong", "This is not about the theme"],
+  placed: ["T", "To a theme…", "Put this review in a theme"],
   pinned: ["P", "Pin", "Always quote this in the report"],
   barred: ["B", "Bar", "Never quote this in the report"],
 };
@@ -21,13 +23,14 @@ export function clauseLine(clause, marks) {
 
   function changed(mark) {
     const on = !clause[mark];
-    Object.assign(clause, mark !== "wrong" && { pinned: false, barred: false }, { [mark]: on });
+    const judging = mark === "right" || mark === "wrong";
+    Object.assign(clause, judging ? { right: false, wrong: false } : { pinned: false, barred: false }, { [mark]: on });
     paint();
-    if (mark === "wrong" && on && line === document.activeElement) step(1);
+    if (judging && on && line === document.activeElement) step(1);
   }
 
   function paint() {
-    line.className = clause.wrong ? "wrong" : "";
+    line.className = clause.wrong || clause.placed ? "wrong" : "";
     for (const each of buttons) each.ariaPressed = Boolean(clause[each.dataset.mark]);
   }
 
@@ -48,9 +51,12 @@ function step(by) {
 export function clauseAction(key) {
   const by = { arrowdown: 1, j: 1, arrowup: -1, k: -1 }[key];
   if (by) return Object.assign(() => step(by), { repeats: true });
-  const line = chosen() ?? document.querySelector(".clauses li:hover");
-  const pressed = [...(line?.querySelectorAll("button") ?? [])].find((each) => each.dataset.key.toLowerCase() === key);
-  return pressed && (() => pressed.click());
+  if (key === "escape" && chosen()) return () => (chosen().blur(), scrollTo({ top: 0 }));
+  // In a list, the question may be out of sight. So its keys go to the chosen line, or nowhere.
+  const asking = ["y", "n", "s"].includes(key);
+  const line = chosen() ?? (asking ? null : document.querySelector(".clauses li:hover"));
+  const pressed = line?.querySelector(`[data-key="${CSS.escape(key === "n" ? "X" : key.toUpperCase())}"]`);
+  return line && (pressed || asking) ? () => pressed?.click() : undefined;
 }
 
 // A list that its user is working in keeps its order, or a key could land on another clause.

@@ -39,7 +39,7 @@ export const themes = {
     const always = { a: () => $("add").focus(), 0: () => select({ uncoded: 1 }), "]": turn(1), "[": turn(-1), "/": () => $("search").select(), z: undo, g: go };
     const typing = { enter: create, escape: stopTyping };
     const onTheme = { y: yes, n: no, s: pass, c: check, r: rename, m: merge, d: drop, arrowleft: () => moveLight(-1), arrowright: () => moveLight(1) };
-    return { ...always, ...(open.theme ? onTheme : open.typed ? typing : {}) }[key.toLowerCase()] ?? clauseAction(key.toLowerCase());
+    return clauseAction(key.toLowerCase()) ?? { ...always, ...(open.theme ? onTheme : open.typed ? typing : {}) }[key.toLowerCase()];
   },
 };
 
@@ -110,7 +110,7 @@ function showHead({ kind, name, about, figures }) {
 
 function aboutUncoded() {
   if (!state.uncoded) return "Every unhappy review is in a theme.";
-  return `${counted(state.uncoded, state.estimated)} of ${many(state.complaints, "unhappy review")}, grouped by likeness. Strike out what does not belong with X, and make a theme of the rest.`;
+  return `${counted(state.uncoded, state.estimated)} of ${many(state.complaints, "unhappy review")}, grouped by likeness. Strike out what does not belong with X, and make a theme of the rest. T puts one in a theme.`;
 }
 
 function showLists({ kind, name, clauses, total, groups }) {
@@ -123,7 +123,7 @@ function showLists({ kind, name, clauses, total, groups }) {
   const narrow = (id) => () => (([filter, most] = [id, PAGE]), refresh());
   fill($("filters"), [kind, filter], () => filters.map(([id, words]) => button({ ariaPressed: id === filter }, narrow(id), words)));
   if (!anew && inUse($("clause-list"))) return;
-  const marks = kind === "theme" ? { wrong: judge, pinned: quote("pin"), barred: quote("bar") } : { wrong: strike };
+  const marks = kind === "theme" ? { right: judge("yes"), wrong: judge("no"), pinned: quote("pin"), barred: quote("bar") } : { wrong: strike };
   fill($("clause-list"), [kind, name, clauses], () => clauses.map((clause) => line(clause, marks)));
   write("no-clauses", clauses.length ? "" : "There are none.");
   $("more").hidden = clauses.length >= total;
@@ -139,7 +139,7 @@ function groupCard({ name, count, clauses }) {
   const from = (to) => change("group", { group: name, to, seen: list.children.length, wrong: clauses.map(place).filter((each) => wrong.has(each)) });
   const make = () => choose("A name for the new theme", [], from, { start: name, anyName: true });
   const join = () => choose("Add the clauses on show to which theme?", names(), from);
-  const actions = [button({ hidden: !names().length }, join, "Add to a theme…"), button({ hidden: !name }, make, "Make a theme…")];
+  const actions = [button({ hidden: !name || !names().length }, join, "Add to a theme…"), button({ hidden: !name }, make, "Make a theme…")];
   const title = element("h3", {}, element("bdi", {}, name || "Unlike the others"), " ", element("small", {}, many(count, "complaint")));
 
   function showRest() {
@@ -151,7 +151,12 @@ function groupCard({ name, count, clauses }) {
   return element("section", { className: "card group" }, element("div", { className: "spread" }, title, element("span", { className: "row" }, ...actions)), list, rest);
 }
 
-const struck = (clause) => line(clause, { wrong: strike });
+const struck = (clause) => line(clause, { placed: putIn, wrong: strike });
+
+function putIn({ key, clause }, on, done) {
+  const put = (theme) => send("judge", { theme, key, clause, answer: "yes" }, done);
+  if (on) choose("Put this review in which theme?", names(), put);
+}
 
 const send = (path, body, then) => act(`themes/${path}?${query()}`, body, then);
 
@@ -163,12 +168,11 @@ function answer(word) {
 
 const [yes, no, pass] = ["yes", "no", "skip"].map((word) => () => answer(word));
 
-function judge({ key, clause }, on, done) {
-  send("judge", { theme: open.theme, key, clause, answer: on ? "no" : "yes" }, () => {
+const judge = (word) => ({ key, clause }, on, done) =>
+  send("judge", { theme: open.theme, key, clause, answer: on ? word : "" }, () => {
     if (asked()?.key === key) ask(null, "", true);
     done();
   });
-}
 
 const quote = (mark) => ({ key, clause }, on, done) => send("quote", { theme: open.theme, key, clause, mark: on ? mark : "" }, done);
 
