@@ -89,7 +89,7 @@ function showThemes() {
   write("uncoded-count", counted(state.uncoded, estimated));
   $("to-uncoded").ariaCurrent = Boolean(open.uncoded);
   $("go").hidden = !pays || pays === open.theme;
-  write("go-name", `Answers now pay most on “${pays}”`);
+  write("go-name", `Next: ${pays}`);
   write("theme-notice", state.fault ? `The counts have stopped following your answers, which are still kept. ${state.fault}` : state.notice);
 }
 
