@@ -236,7 +236,7 @@ def test_themes_that_the_kept_ones_miss_are_new(model, tmp_path):
         "pool": False,
         "Refund": True,
     }
-    assert "the kept themes miss them: “Refund”" in report.summary()
+    assert "did not count: “Refund”" in report.summary()
 
 
 @pytest.mark.parametrize("content", [b"", b"[1]", b"\xff", b'{"rows": 3}', b'{"record": {}}'])

@@ -293,7 +293,9 @@ def changes(analysis: Analysis, comparison: Comparison) -> list[str]:
     elif not clear:
         lines = [f"Nothing that was compared with {since} changed beyond chance."]
     if new := [theme.name for theme in analysis.themes if theme.proposed]:
-        lines.append(f"New in this report, as the kept themes miss them: {_quoted(new)}.")
+        lines.append(
+            f"New themes, which the kept ones miss and {since} did not count: {_quoted(new)}."
+        )
     return lines
 
 
