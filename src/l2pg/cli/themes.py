@@ -188,7 +188,7 @@ def _entry(kept: Themes, name: str, earlier: Collection[str]) -> dict[str, Any]:
         "origin": rules[0].origin if len(rules) == 1 else "merged",
         "examples": sum(rule.examples for rule in rules),
         "lent": any(rule.lent for rule in rules),
-        "new": name not in earlier,
+        "new": not any(n in earlier for rule in rules for n in (name, rule.name, *rule.formerly)),
     }
 
 

@@ -61,8 +61,9 @@ class ThemeScores:
 
     @property
     def micro_f1(self) -> float | None:
-        totals = [sum(each[place] for each in self.themes) for place in (1, 2, 3)]  # type: ignore[misc]
-        return ThemeScore("", totals[0], totals[1], totals[2]).f1
+        wrong = sum(each.false_alarms + each.misses for each in self.themes)
+        hits = sum(each.hits for each in self.themes)
+        return _share(2 * hits, 2 * hits + wrong)
 
     @property
     def macro_f1(self) -> float | None:
