@@ -1,7 +1,7 @@
 """Learn rules from people's judgements of reviews, or of single clauses.
 
-A review has a theme if any of its clauses does, so its logit is the log-sum-exp of theirs (Ramon
-and De Raedt 2000). A rule moves from where it stood, under an L2 penalty.
+A review has a theme if any of its clauses does, so its logit is the log-sum-exp of theirs. A rule
+moves from where it stood, under an L2 penalty.
 """
 
 import hashlib
