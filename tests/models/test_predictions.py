@@ -26,7 +26,7 @@ def test_an_aspect_never_takes_another_column_s_name():
 
 
 def test_predict_adds_named_aspects_and_ends_with_the_totals(here, run):
-    texts = ["the hotel was great lovely perfect superb, but the film was awful terrible", "so poor"]
+    texts = ["the hotel was great lovely perfect superb, but the film was awful poor", "so poor"]
     arguments = ["--domain", "hotels", "--aspects", "hotel", "--aspects", "film", "--explain"]
     result = run("predict", write_csv("in.csv", texts), *arguments, "--json")
     expected = here.predict(texts, "hotels", aspects="hotel,film", explain=True).to_dict()

@@ -76,7 +76,7 @@ class ClauseTable:
 
     def clause(self, row: int) -> str:
         start, end = self.spans[row]
-        return self.texts[self.owners[row]][start:end]
+        return self.texts[int(self.owners[row])][start:end]
 
     def clauses(self) -> list[str]:
         places = zip(self.owners.tolist(), self.spans.tolist(), strict=True)

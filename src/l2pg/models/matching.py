@@ -95,7 +95,8 @@ def _weights(frame: Sequence[Aspect], space: EncoderSpec, centre: Array) -> Arra
     ridges = np.diag([_RIDGE] * len(frame) + [_GENERAL_RIDGE] * len(_ANYTHING))
     slopes = unit(np.linalg.solve(rivals @ rivals.T + ridges, rivals))[: len(frame)]
     biases = _DISTINCT * (slopes * meanings).sum(axis=1) - _LEAST - _LONE / len(frame)
-    return SCALE * np.column_stack([slopes, np.ones(len(frame)), biases])
+    weights: Array = SCALE * np.column_stack([slopes, np.ones(len(frame)), biases])
+    return weights
 
 
 def _cues(frame: Sequence[Aspect]) -> list[tuple[Cue, ...]]:

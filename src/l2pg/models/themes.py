@@ -127,7 +127,7 @@ class Themes:
         return strengths
 
     def grid_points(self, table: ClauseTable) -> Array:
-        return np.rint(self.points(table) * _GRID).astype(float)
+        return np.asarray(np.rint(self.points(table) * _GRID), float)
 
     def weigh(self, grid_points: Array, cues: Array, silent: Array) -> Array:
         """The last step of `rule_strengths`, for a caller that weighs the same clauses often."""

@@ -104,7 +104,8 @@ class View:
     def linear(self, slopes: Array, least: float | Array) -> Array:
         """The weights of the rules that match where a clause's likeness is over `least`."""
         biases = -least - slopes @ self.origin
-        return SCALE * np.column_stack([slopes, np.zeros(len(slopes)), biases])
+        weights: Array = SCALE * np.column_stack([slopes, np.zeros(len(slopes)), biases])
+        return weights
 
 
 def some_of(table: ClauseTable) -> ClauseTable:
