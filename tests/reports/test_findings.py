@@ -118,6 +118,14 @@ def test_a_column_may_name_the_question(model):
     assert (complaints["parking"], complaints["pool"], improve["non_answers"]) == (6, 0, 2)
 
 
+def test_a_story_is_not_a_list_of_requests(model):
+    story = "We came on Tuesday. We went to the pool at nine. The showers were filthy."
+    wishes = "Parking. Lockers. A bigger pool would be great."
+    for answer, faulted in {story: {"showers"}, wishes: {"parking", "lockers", "pool"}}.items():
+        themes = themes_of(report_of(model, {"What could we improve?": [answer]}))
+        assert {name for name, theme in themes.items() if theme["complaints"]} == faulted
+
+
 @pytest.mark.parametrize(
     ("question", "asks"),
     [

@@ -25,6 +25,9 @@ _WISH = re.compile(
     re.IGNORECASE,
 )
 _NOTHING = re.compile(r"(?i)\b(?:nothing|(?:n['’]?o?t|unable to) (?:think|fault)|no complaints?)\b")
+_PAST = re.compile(
+    r"(?i)\b(?:was|were|had|did|went|got|told|said|took|came|rang|(?:i|we|they) \w+ed)\b"
+)
 _PLAINLY = 0.7  # The chance of a tone at which an answer goes against its question.
 
 
@@ -41,6 +44,11 @@ def asked_for(question: str) -> Asks:
     return None if faults == praise else "faults" if faults else "praise"
 
 
+def tells_of_the_past(said: str) -> bool:
+    """A request is a wish, an order or a bare noun. What merely happened may be no fault at all."""
+    return bool(_PAST.search(said))
+
+
 def tone_as_answer(
     asks: Asks, said: str, unhappy: float, happy: float, in_story: bool = False
 ) -> tuple[str | None, float] | None:
@@ -55,7 +63,7 @@ def tone_as_answer(
         if _WISH.search(said):
             return NEGATIVE, max(1 - happy, _PLAINLY)
         if happy < _PLAINLY and not in_story:
-            return NEGATIVE, 1 - happy
+            return NEGATIVE, unhappy if tells_of_the_past(said) else 1 - happy
     if asks == "praise" and unhappy < _PLAINLY and not in_story:
         return POSITIVE, 1 - unhappy
     return None

@@ -22,12 +22,12 @@ from l2pg.models.predictor import Predictor, ScoredText
 from l2pg.models.themes import Themes
 from l2pg.parallel import single_threaded_blas
 from l2pg.progress import track
-from l2pg.reports.questions import Asks, tone_as_answer
+from l2pg.reports.questions import Asks, tells_of_the_past, tone_as_answer
 from l2pg.reports.tones import Tones
 from l2pg.themes import find, sample
 
 _NAME_USES = 3  # A name that is not stored needs fewer reviews than one that is.
-_BRIEF = 2  # Clauses.
+_BRIEF, _FRAGMENT = 2, 4  # Clauses of an answer, and words of a clause.
 _CHUNK = 2000  # Texts whose clauses are matched together.
 
 
@@ -161,17 +161,20 @@ class Scorer:
     def _answer(self, text: str, scored: ScoredText, asks: Asks) -> Answer:
         if scored.stage is None:
             return Answer(note=scored.note)
-        # A "would" or a "nothing" somewhere in a long answer does not decide its tone.
-        words = text if scored.clauses and len(scored.clauses.spans) <= _BRIEF else ""
+        # A "would" or a "nothing" somewhere in a story does not decide its tone.
+        words = "" if asks and _is_story(text, scored.clauses) else text
         label, confidence, tone, _ = self._judge(words, scored.probabilities, asks)
         return Answer(label, confidence, tone, scored.stage.name)
 
     def _said(self, text: str, whole: Answer, clauses: Clauses, match: _Match, asks: Asks) -> Said:
-        """A long answer with a tone of its own tells a story, where one without is a list."""
+        """In a story, or beside what is plainly felt, a neutral sentence only sets the scene."""
         start, end = span = clauses.spans[match.row]
-        own = self.predictor.cascade.label_set.tone(whole.label or "")
-        story = bool(own) and len(clauses.spans) > _BRIEF
-        story |= whole.tone != (NEGATIVE if asks == "faults" else POSITIVE)
+        felt = len(clauses.spans) > _BRIEF and whole.label in self.tones.bad + self.tones.good
+        story = asks is not None and (
+            whole.tone != (NEGATIVE if asks == "faults" else POSITIVE)
+            or _is_story(text, clauses)
+            or (felt and len(text[start:end].split()) > _FRAGMENT)
+        )
         chances = clauses.probabilities[match.row]
         judged = self._judge(text[start:end], chances, asks, match.label, story)
         return Said(text, span, *judged, match.strength)
@@ -193,6 +196,10 @@ class Scorer:
         tone = label_set.tone(label) if self.tones else None
         own = tone, {NEGATIVE: unhappy, POSITIVE: happy, None: 1.0}[tone]
         return label, chances[label], *(tone_as_answer(asks, said, unhappy, happy, in_story) or own)
+
+
+def _is_story(text: str, clauses: Clauses | None) -> bool:
+    return clauses is not None and len(clauses.spans) > _BRIEF and tells_of_the_past(text)
 
 
 def _row_of(clause: bool | str, text: str, clauses: Clauses, themes: Themes, name: str) -> int:

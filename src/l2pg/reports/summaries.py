@@ -21,7 +21,7 @@ _CLEARLY = 3  # Praise outweighs complaints clearly at this many times their num
 
 # A clause is shown if the model is sure of it. These were chosen on development rows.
 _SURE_TONE, _SURE_AGAINST = 0.6, 0.85  # The second is for one that goes against its whole review.
-_SURE_THEME = 2.0  # A logit. Of a theme whose matches are all weak, the stronger half will do.
+_SURE_THEME = 1.5  # A logit. Of a theme whose matches are all weak, the stronger half will do.
 _FULL_STRENGTH = 5.0
 
 Positions = Mapping[str, list[int]]
