@@ -1,6 +1,7 @@
 """Made-up inputs that reach each stage of a cascade."""
 
 import random
+from functools import partial
 
 from support import FILLER, WORDS, reviews
 
@@ -46,7 +47,9 @@ PROBES = [*mixed_reviews("book", 12, seed=5)[0], *doubtful(20, seed=5)]
 def answers(store, domain, texts=PROBES):
     """All that a domain says of these texts, at every effort."""
     predictor = store.predictor(domain)
-    return {effort: predictor.predict(texts, explain=True, effort=effort) for effort in EFFORTS}
+    terms = [text.split()[0] for text in texts] if predictor.cascade.terms == "required" else None
+    ask = partial(predictor.predict, texts, explain=True, terms=terms)
+    return {effort: ask(effort=effort) for effort in EFFORTS}
 
 
 def stages_of(store):

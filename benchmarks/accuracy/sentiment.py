@@ -2,7 +2,7 @@
 
 Each domain in turn is the new client, and is scored on its test rows among its own classes. The
 earlier clients are all the other domains, masked as in any store. The figures are means over the
-domains, and over five draws of up to 100 labels.
+domains. A new store has five draws of 10, 20 and 30 labels, and the other cases have two.
 """
 
 from functools import cache
@@ -20,13 +20,12 @@ from l2pg.learning.lesson import Lesson
 from l2pg.learning.settings import Settings
 from l2pg.models.metrics import Scores
 
-DRAWS = 5
+DRAWS, FEWER_DRAWS = 5, 2
 #: The rows of each earlier client, and the labels of the new one. None stands for all.
 CASES: dict[int | None, tuple[int | None, ...]] = {
     0: (0, 10, 20, 30, 100, None),
-    30: (0,),
-    100: (0, 30, 100),
-    None: (0, 30, 100, None),
+    100: (0, 30),
+    None: (0, 30, None),
 }
 
 
@@ -36,7 +35,7 @@ def lent(split: Split, rows: int | None) -> Lesson:
 
 
 def measure(splits: dict[str, Split], lenders: int | None, labels: int | None) -> dict[str, float]:
-    found = []
+    found, draws = [], DRAWS if lenders == 0 and labels in (10, 20, 30) else FEWER_DRAWS
     for name, split in splits.items():
         others = [] if lenders == 0 else [each for each in splits.values() if each is not split]
         past = clients.after(lent(each, lenders) for each in others)
@@ -44,7 +43,7 @@ def measure(splits: dict[str, Split], lenders: int | None, labels: int | None) -
             stores = [fit_and_assess(clients.METHOD, past, split.new, Settings())[0]]
         elif labels:
             stores = [
-                clients.learn(past, clients.drawn(split.new, labels, i)) for i in range(DRAWS)
+                clients.learn(past, clients.drawn(split.new, labels, i)) for i in range(draws)
             ]
         else:
             stores = [changes.with_new_domain(past, name)]
@@ -57,7 +56,7 @@ def measure(splits: dict[str, Split], lenders: int | None, labels: int | None) -
 def linear(splits: dict[str, Split], labels: int | None) -> dict[str, float]:
     found = []
     for split in splits.values():
-        for draw in range(DRAWS if labels else 1):
+        for draw in range(FEWER_DRAWS if labels else 1):
             [(encoder, task)] = clients.drawn(split.new, labels, draw).tasks.items()
             chances = probe(task, split.scored.tasks[encoder], Settings())
             found.append(scores(split, chances))

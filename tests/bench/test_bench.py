@@ -268,7 +268,7 @@ def test_aspects_are_learned_one_domain_after_another_and_a_dev_file_never_train
         return split_domains(experiment, build_entrant(method), 0)["a"]
 
     merge, tuning = split("l2pg-merge"), split("l2pg-merge", development=True)
-    assert (merge.new.kind, len(merge.new), len(tuning.new), len(tuning.scored)) == (
+    assert (merge.new.kind.name, len(merge.new), len(tuning.new), len(tuning.scored)) == (
         "aspects", 24, 24, 4,
     )  # fmt: skip
     assert split("s-cnn").new.development.tolist() == [24, 25, 26, 27]

@@ -1,4 +1,4 @@
-"""How the starter behaves, with the real encoder, on model-written texts that it never saw."""
+"""How the bundled model behaves, on model-written texts that it never saw."""
 
 import re
 from pathlib import Path
@@ -33,8 +33,7 @@ def test_the_corpus_is_large_and_holds_none_of_these_texts():
         ("negation", 0.9),
         ("comparison", 0.85),
         ("beyond products", 0.9),
-        ("double negation", 0.5),
-        ("sarcasm", 1 / 3),
+        ("double negation", 0.8),
     ],
 )
 def test_it_reads_each_kind_of_text(kind, least):

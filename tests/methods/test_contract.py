@@ -46,7 +46,7 @@ def test_learns_reloads_and_learns_on(make):
         "positive": 9,
     }
     assert store.evaluate(*unseen, domain="hotel").accuracy > 0.7
-    for prediction in store.predict(["great great", "?", "unheard words"], "kettle", explain=True):
+    for prediction in store.predict(["great great", "👍", "unheard words"], "kettle", explain=True):
         assert np.isclose(sum(prediction.probabilities.values()), 1)
     assert not any(b"zanzibar" in data for data in files(path).values())
 

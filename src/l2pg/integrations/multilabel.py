@@ -11,7 +11,7 @@ from l2pg.arrays import Array
 from l2pg.data.rows import as_texts
 from l2pg.encoders import EncoderSpec, check_device
 from l2pg.errors import InputError, option, require_extra
-from l2pg.integrations.sklearn import _column, _warn
+from l2pg.integrations.sklearn import as_column, warn_unread
 from l2pg.learning import changes
 from l2pg.learning.themes import with_loans
 from l2pg.models.aspects import MAX_KEPT, Aspect, parse_aspects
@@ -62,7 +62,7 @@ class L2PGThemeClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):  # 
     def fit(self, X: Any, y: Any) -> Self:
         """Rows with a blank or unreadable text are skipped."""
         check_device(self.device)
-        texts = as_texts(_column(X))
+        texts = as_texts(as_column(X))
         marks = _marks(y, len(texts))
         frame = self._frame(y, marks.shape[1])
         store = Store.starter() if self.store is None else Store(self.store)
@@ -89,7 +89,7 @@ class L2PGThemeClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):  # 
         check_is_fitted(self)
         themes = self.predictor_.themes
         assert themes
-        table = self._read(as_texts(_column(X)), themes.space, "given no theme")
+        table = self._read(as_texts(as_column(X)), themes.space, "given no theme")
         return np.maximum(table.highest(themes.strengths(table)), -30)  # Metrics need it finite.
 
     def predict_proba(self, X: Any) -> Array:
@@ -122,7 +122,7 @@ class L2PGThemeClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):  # 
         results = self.predictor_.score(read, "low", self.any_language, clauses=True)
         found = {text: (each.clauses, each.note) for text, each in zip(read, results, strict=True)}
         rows = [found.get(text, (None, None)) for text in texts]
-        _warn(Counter(note for _, note in rows if note), outcome)
+        warn_unread(Counter(note for _, note in rows if note), outcome)
         return ClauseTable.of(texts, [clauses for clauses, _ in rows], space)
 
 

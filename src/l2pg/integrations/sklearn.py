@@ -65,8 +65,8 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from texts and labels. Rows with a blank text or label are skipped."""
-        labels = _column(y)
-        rows = self._read(_column(X), labels)
+        labels = as_column(y)
+        rows = self._read(as_column(X), labels)
         check_device(self.device)
         store = Store.starter() if self.store is None else Store(self.store)
         self.predictor_ = disk.read(store.path, lambda known: self._learn(known, rows))
@@ -88,10 +88,10 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         predictions = self.predictor_.predict(
-            _column(X), effort=self.effort, any_language=self.any_language
+            as_column(X), effort=self.effort, any_language=self.any_language
         )
         notes = Counter(prediction.note for prediction in predictions if prediction.note)
-        _warn(notes, "given only the classes' shares")
+        warn_unread(notes, "given only the classes' shares")
         totals = self._counts.sum(axis=1)
         chances = np.tile(totals / totals.sum(), (len(predictions), 1))
         for row, prediction in zip(chances, predictions, strict=True):
@@ -130,7 +130,7 @@ class L2PGClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             device=self.device,
         )
         learned, _ = pipeline.learn(snapshot, request)
-        _warn(request.encoded(snapshot.encoders_for("")).unread, "skipped")
+        warn_unread(request.encoded(snapshot.encoders_for("")).unread, "skipped")
         return Predictor(learned.cascade(learned.domains[name]), self.device)
 
 
@@ -138,12 +138,12 @@ class UnreadRowsWarning(UserWarning):
     """Some texts cannot be read. scikit-learn's arrays have no place for a note that says so."""
 
 
-def _warn(notes: Mapping[str, int], outcome: str) -> None:
+def warn_unread(notes: Mapping[str, int], outcome: str) -> None:
     for notice in unread_notices(notes, outcome):
         warnings.warn(notice, UnreadRowsWarning, stacklevel=3)
 
 
-def _column(values: Any) -> Any:
+def as_column(values: Any) -> Any:
     """Also take a table of one column, as a `ColumnTransformer` gives, or an iterator."""
     if getattr(values, "shape", ())[1:] == (1,):
         return np.asarray(values)[:, 0]

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -41,7 +41,10 @@ class Settings:
     seed: int = 0
     batch_rows: int = 50
 
-    # A contribution takes `contribution_steps * sqrt(labels)` steps, and at least `..._least`.
+    # On the logits of the bundled CNN, which leans to praise. Stored domains rest on it.
+    tilt: ClassVar[tuple[float, ...]] = (0.5, 0, -0.5)
+
+    # On an untrained base, a contribution takes `contribution_steps * sqrt(labels)` steps.
     contribution_steps: float = 4.0
     contribution_least: int = 60
     contribution_rate: float = 1e-3
@@ -59,6 +62,7 @@ class Settings:
     distil: bool = True
     distillation: Curve = (0.5, 0.5, 0.5, 0.3)
     aspect_steps: float = 2.5  # Times as many, since faded vectors are new to a sentiment past.
+    reordering_rows: int = 100  # Enough to see that labels mean other classes than the base's.
     evidence: float = 6  # See `stride`.
     addition_rate: Curve = (8e-4, 8e-4, 1e-3, 2e-3)
     winning: float = 0.6  # The least that an added label's target may be, so that it takes.
@@ -124,8 +128,8 @@ class Settings:
     # Label checks, chosen by simulation. Margins are differences of log-probabilities.
     checked_rows: int = 500
     most_margin: float = 5.0  # That one row can count for.
-    least_spread: float = 1.5  # Of rows' margins within a class. A few rows cannot show it.
-    order_errors: float = 2.5  # Standard errors by which another order must fit better.
+    least_spread: float = 0.7  # Of rows' margins within a class. A few rows cannot show it.
+    order_errors: float = 2.8  # Standard errors by which another order must fit better.
     mistake_margin: float = 1.8  # Real mistakes seldom exceed this on average.
     neutral_margin: float = 2.7  # Real neutrals often look like clear opinions.
     margin_slack: float = 0.8  # Allowed beyond those, times the root of the number of rows.
@@ -150,16 +154,15 @@ class Settings:
     low_saving: float = 1 / 3  # at either effort.
 
     def on(self, encoder: EncoderSpec) -> "Settings":
-        """These are for the bundled encoder. The wider vectors of others take gentler steps."""
-        if encoder.bundled:
-            return self
-        return replace(
-            self,
-            rate=(2e-4, 2e-4, 4e-4, 1e-3),
-            evidence=3,
-            addition_rate=(4e-4, 4e-4, 5e-4, 1e-3),
-            temperature=1.1,
-        )
+        """The defaults are for the bundled encoder. Others' wider vectors take gentler steps."""
+        gentler: dict[str, Any] = {
+            "rate": (2e-4, 2e-4, 4e-4, 1e-3),
+            "evidence": 3,
+            "addition_rate": (4e-4, 4e-4, 5e-4, 1e-3),
+            "temperature": 1.1,
+        }
+        unchosen = {k: v for k, v in gentler.items() if getattr(self, k) == getattr(Settings, k)}
+        return self if encoder.bundled else replace(self, **unchosen)
 
     def for_bare_past(self) -> "Settings":
         """A stronger mask, for a borrower that keeps the average with no training on top."""

@@ -84,7 +84,9 @@ class Cascade:
         stages = list(enumerate(self.stages))
         readers = [i for i, stage in stages if not (foreign and stage.encoder.english_only)]
         route = [i for i in readers if not self.stages[i].fallback] or readers
-        return route[-1:] if effort == "high" else route
+        if effort == "high":
+            return [i for i in route[:-1] if self._has_a_say(i)] + route[-1:]
+        return route
 
     def answer(
         self, foreign: Array, effort: Effort, score: Callable[[Stage, Array], Array]
@@ -95,6 +97,7 @@ class Cascade:
         stages = np.full(len(foreign), UNREAD)
         for kind in (False, True):
             rows = np.flatnonzero(foreign == kind)
+            earlier = None
             for position in self.route(kind, effort):
                 if not len(rows):
                     break
@@ -102,9 +105,17 @@ class Cascade:
                 found = score(stage, rows)
                 confidence = found.max(axis=1)
                 read = confidence > 0
+                if earlier is not None and self._has_a_say(earlier):
+                    found = (found + probabilities[rows]) / 2
                 probabilities[rows[read]], stages[rows[read]] = found[read], position
-                rows = rows[read & (confidence < stage.sure.get(effort, 0))]
+                sure = np.inf if effort == "high" else stage.sure.get(effort, 0)
+                rows, earlier = rows[read & (confidence < sure)], position
         return Answers(probabilities, stages)
+
+    def _has_a_say(self, position: int) -> bool:
+        """The bundled encoder is about as good as a larger one, and their mean beats either."""
+        stage = self.stages[position]
+        return stage.encoder.bundled and not stage.distilled
 
 
 def check_effort(effort: str) -> None:

@@ -24,10 +24,21 @@ from l2pg.models.cnn import WIDTHS
 
 _LONGEST_TERM = 100  # Characters. The rest of a longer one is ignored.
 _STEM = 5  # So many letters find "batteries" for "battery".
-_FLOOR, _REACH = 0.3, 15  # What is left of a distant token, and in how many tokens it fades.
-_CONTEXT = 0.6  # The whole text's weight beside the clause's.
 _PIECE = 2048  # Tokens that the CNN reads at once.
 _SHORT, _STRETCH = 1024, 128  # A text of more tokens is read in stretches of so many.
+
+
+class _Fading(NamedTuple):
+    """A token fades to the `floor` over about `reach` tokens. The whole text weighs `context`."""
+
+    floor: float
+    reach: float
+    context: float
+
+    @classmethod
+    def of(cls, spec: EncoderSpec) -> "_Fading":
+        """Stored domains rest on these."""
+        return cls(0.3, 5, 0.3) if spec.bundled else cls(0.3, 15, 0.6)
 
 
 class _Part(NamedTuple):
@@ -36,7 +47,7 @@ class _Part(NamedTuple):
     string: str
     start: int
     term: Span | None  # In the string.
-    weight: float = 1.0
+    around_clause: bool = False
 
 
 def encode_focused(
@@ -60,7 +71,9 @@ def encode_focused(
             if all(part.string in vectors for part in parts):
                 yield np.concatenate(
                     [
-                        _faded(part, vectors[part.string], split[part.string].places)
+                        _faded(
+                            part, vectors[part.string], split[part.string].places, _Fading.of(spec)
+                        )
                         for part in parts
                     ]
                 )
@@ -82,10 +95,10 @@ def _groups(
             start, tokens, wanted = end, 0, {}
 
 
-def _faded(part: _Part, vectors: Array, places: Array) -> Array:
+def _faded(part: _Part, vectors: Array, places: Array, fading: _Fading) -> Array:
     if part.term is None:
         return vectors
-    weights = part.weight * _nearness(places, part.term)
+    weights = _nearness(places, part.term, fading) * (fading.context if part.around_clause else 1)
     return np.multiply(vectors, weights[:, None], dtype=np.float32).astype(np.float16)
 
 
@@ -152,14 +165,14 @@ def _parts(cut: Callable[[str], list[Span]], text: str, term: str) -> list[_Part
         return [whole]
     start, end = around[0][0], around[-1][1]
     clause = _Part(text[start:end], start, (found[0] - start, found[1] - start))
-    return [clause, whole._replace(weight=_CONTEXT)]
+    return [clause, whole._replace(around_clause=True)]
 
 
-def _nearness(places: Array, term: Span) -> Array:
+def _nearness(places: Array, term: Span, fading: _Fading) -> Array:
     inside = np.flatnonzero((places[:, 0] < term[1]) & (places[:, 1] > max(term[0], 0)))
     if not len(inside):
         return np.ones(len(places))
     tokens = np.arange(len(places))
     distance = np.abs(tokens - tokens.clip(inside[0], inside[-1]))
-    nearness: Array = _FLOOR + (1 - _FLOOR) * np.exp(-distance / _REACH)
+    nearness: Array = fading.floor + (1 - fading.floor) * np.exp(-distance / fading.reach)
     return nearness

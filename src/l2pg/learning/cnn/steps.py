@@ -1,7 +1,9 @@
 """The three ways in which a CNN learns: from the base, from a past, and from added rows."""
 
+import math
 from dataclasses import replace
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from l2pg.learning.cnn.gradients import TEACHER_TEMPERATURE, Objective, Teacher,
 from l2pg.learning.cnn.training import class_weights, train
 from l2pg.learning.settings import Settings, at
 from l2pg.learning.task import Task
-from l2pg.models.classifier import Classifier
+from l2pg.models.classifier import Classifier, read_encoded
 from l2pg.models.cnn import CNN, HEAD, random_body, random_head
 
 
@@ -22,7 +24,8 @@ from l2pg.models.cnn import CNN, HEAD, random_body, random_head
 def bundled_base() -> Tensors:
     """The bundled encoder's CNN, with its outputs for the three classes."""
     network = bundled_cnn()
-    return {**network, **{name: network[name][: len(SENTIMENT)] for name in HEAD}}
+    head, bias = (network[name][: len(SENTIMENT)] for name in HEAD)
+    return {**network, "head": head, "head_bias": bias + np.array(Settings.tilt, np.float32)}
 
 
 def random_base(task: Task, settings: Settings) -> Tensors:
@@ -54,6 +57,23 @@ def transfer(past: Tensors, task: Task, settings: Settings) -> Tensors:
     trained = train(past, Texts(task.features), objective, schedule, seed)
     error = 1 - before.probabilities(readings)[np.arange(len(task)), task.labels].mean()
     return towards(past, trained, settings.stride(len(task), error))
+
+
+def reordered(base: Tensors, task: Task, settings: Settings) -> Tensors | None:
+    """A trained base with its classes in the order of these labels, if that is clearly another.
+
+    Such labels have been confirmed, and a few steps could not unlearn the base's own order.
+    """
+    rows = task.take(np.arange(min(len(task), settings.reordering_rows)))
+    present = np.flatnonzero(task.counts)
+    logits = CNN(base).scores(read_encoded(CNN(base), rows.features))
+    orders = np.tile(np.arange(len(task.label_set)), (math.factorial(len(present)), 1))
+    orders[:, present] = list(permutations(present))
+    fits = logits[np.arange(len(rows)), orders[:, rows.labels]]
+    gains = fits[best := fits.sum(axis=1).argmax()] - fits[0]
+    if gains.mean() <= settings.order_errors * max(gains.std(), 1) / math.sqrt(len(rows)):
+        return None
+    return {**base, **{name: base[name][orders[best]] for name in HEAD}}
 
 
 def addition(start: Tensors, earlier: tuple[int, ...], task: Task, settings: Settings) -> Tensors:

@@ -60,8 +60,11 @@ class Sentiment(Kind):
 
     def fit(self, task: Task, context: Context) -> Fit:
         start, settings = past(context, task.counts), context.settings
-        learn = steps.transfer if context.encoder.bundled else steps.contribution
-        jobs = [partial(learn, context.base), *[partial(steps.transfer, start)] * bool(start)]
+        alone = partial(steps.contribution, context.base)
+        if context.encoder.bundled:
+            base = steps.reordered(context.base, task, settings)
+            alone, start = partial(steps.transfer, base or context.base), {} if base else start
+        jobs = [alone, *[partial(steps.transfer, start)] * bool(start)]
         own, *borrowed = map_threads(lambda job: job(task, settings), jobs)
         return Fit(task.counts, borrowed[0] if borrowed else own, own, settings.temperature)
 
