@@ -1,7 +1,7 @@
 """How long the workbench keeps its user waiting. Run it on an idle machine.
 
 The files hold 5,000 and 50,000 of the reviews in `themes5`, each made distinct by a number. Times
-are seconds, from the start of the command or of a key's request, and for keys the median of 15.
+are seconds, from the start of the command or of a key's request, and for keys the median.
 """
 
 import json
@@ -73,7 +73,7 @@ def waits(data: Path, folder: Path, rows: int) -> dict[str, float]:
             settled(0.01)
             counts.append(time.perf_counter() - start)
         review = client.get("state").json()["review"]
-        for _ in range(KEYS):  # While the model loads.
+        for _ in range(5):  # While the model loads.
             start, answer = time.perf_counter(), {"key": review["key"], "label": "negative"}
             review = client.post("label", json=answer | {"was": None}).json()["review"]
             labels.append(time.perf_counter() - start)
@@ -86,9 +86,9 @@ def waits(data: Path, folder: Path, rows: int) -> dict[str, float]:
 
 
 def beside_the_report(data: Path, folder: Path) -> dict[str, float]:
-    file, store = reviews(data, folder, 5000), folder / "store"
-    Install.this().run("predict", "-", "--store", store, given="It warms the caches.")
-    report = Install.this().run("report", file, "-o", folder / "report.html", "--store", store)
+    file, install = reviews(data, folder, 5000), Install.this().setting(L2PG_STORE="")
+    install.run("predict", "-", given="It warms the caches.")
+    report = install.run("report", file, "-o", folder / "report.html")
     small, large = (waits(data, folder, rows) for rows in (5000, 50_000))
     return {
         "report, 5,000": report.seconds,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from l2pg.themes import sample
 
 TONES = (NEGATIVE, NEUTRAL, POSITIVE)
 _MOST_KEPT = 500  # Arrays. Each name that is typed brings one.
-_STEP = 400  # Texts between two moves of the progress bar.
+_STEP = 60_000  # Characters between two moves of the progress bar.
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,14 +146,7 @@ def read_reviews(source: Source, domain: StoredDomain, work: Work | None) -> Rev
     answers = work.answers.values() if work else ()
     texts = [*drawn, *{each.text: None for each in answers if _needed(each, keys)}]
     space = work.themes.fixed_space if work else None
-    scored = {
-        text: each._replace(reading=[])
-        for start in track(range(0, len(texts), _STEP), "Reading", -(-len(texts) // _STEP))
-        for some in [texts[start : start + _STEP]]
-        for text, each in zip(
-            some, predictor.score(some, any_language=domain.any_language, clauses=True), strict=True
-        )
-    }
+    scored = _score(predictor, texts, domain.any_language)
     table = ClauseTable.of(texts, [each.clauses for each in scored.values()], space)
     if not len(table):
         notes = Counter(each.note for each in scored.values() if each.note)
@@ -165,6 +159,19 @@ def read_reviews(source: Source, domain: StoredDomain, work: Work | None) -> Rev
     return Reviews(
         table, label_set, stands_for, labels, source.rows, scale > 1, judge_of(predictor), scored
     )
+
+
+def _score(predictor: Predictor, texts: list[str], any_language: bool) -> dict[str, ScoredText]:
+    """In even steps for the progress bar. Texts of like length go together, to fill the batches."""
+    ordered, scored = sorted(texts, key=len), dict[str, ScoredText]()
+    steps = groupby(
+        zip(accumulate(map(len, ordered)), ordered, strict=True), lambda each: each[0] // _STEP
+    )
+    parts = [[text for _, text in step] for _, step in steps]
+    for part in track(parts, "Reading", len(parts)):
+        found = predictor.score(part, any_language=any_language, clauses=True)
+        scored |= {text: each._replace(reading=[]) for text, each in zip(part, found, strict=True)}
+    return {text: scored[text] for text in texts}
 
 
 def judge_of(predictor: Predictor) -> str:
