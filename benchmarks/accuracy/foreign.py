@@ -1,16 +1,13 @@
 """How often `is_foreign` catches other languages, and how often it flags English.
 
-    python -m benchmarks.accuracy.foreign SENTENCES10_FOLDER MIX16_FOLDER EXPORT.csv ...
-
-Each argument is a benchmark's folder or one labelled file, in English. Of a folder, only the test
-rows are used if it has any. The foreign texts are the model-written test part of `languages.tsv`.
+The English texts are the test rows of Sentences-10 and Mix-16, and the Alexa export.
+The foreign texts are the model-written test part of `languages.tsv`.
 """
 
-import argparse
 from pathlib import Path
 
 from benchmarks.data import languages
-from benchmarks.harness import print_result
+from benchmarks.harness import Run, arguments
 from l2pg.bench.data import load_folder
 from l2pg.data.language import is_foreign
 from l2pg.tables import read_labelled
@@ -47,12 +44,7 @@ def english_texts(path: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("english", type=Path, nargs="+")
-    paths = parser.parse_args().english
-    print_result(
-        {
-            "foreign": {name: measure(texts) for name, texts in foreign_groups().items()},
-            "english": {path.name: measure(english_texts(path)) for path in paths},
-        }
-    )
+    run = Run(arguments(__doc__))
+    run.measure("foreign", lambda: {name: measure(each) for name, each in foreign_groups().items()})
+    for name in ("sentences10", "mix16", "exports/amazon_alexa.tsv"):
+        run.measure(name, lambda path: measure(english_texts(path)), run.data / name)

@@ -1,13 +1,10 @@
 """Candidates for `--encoder multilingual`, in int8, with the starter alone and with labels.
 
-    python -m benchmarks.accuracy.languages SENTENCES10_FOLDER development|test MODEL:LAYERS ...
-
 The foreign texts are those of `languages.tsv`, in fifteen languages. Their labels come from its
 development part, which is scored half by half. They are plainer than real reviews, so each
 candidate also reads real English sentences: a sample of Sentences-10, with its domains pooled.
 """
 
-import argparse
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -15,10 +12,9 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.data import classes, development_split, languages, pooled
-from benchmarks.harness import print_result
+from benchmarks.harness import Run, arguments
 from l2pg.bench.data import Rows, load_folder
 from l2pg.encoders import PRESETS, EncoderSpec, resolve
-from l2pg.learning.learner import learn_lesson
 from l2pg.learning.lesson import Lesson, encode_lesson
 from l2pg.learning.merge import Merge
 from l2pg.learning.snapshot import DEFAULT_METHOD, STARTER, Snapshot
@@ -58,7 +54,7 @@ def figures(encoder: EncoderSpec, cases: list[Trial]) -> dict[str, dict[str, flo
     before, after = [], []
     for train, scored in (map(lesson, case) for case in cases):
         before.append(score(starter, STARTER, scored))
-        after.append(score(learn_lesson(Merge(), starter, train), "new", scored))
+        after.append(score(Merge().learn(starter, train), "new", scored))
     labels = round(np.mean([len(train.labels) for train, _ in cases]))
     totals = {0: sum(before[1:], before[0]), labels: sum(after[1:], after[0])}
     return {
@@ -75,10 +71,10 @@ def measure(candidate: str, groups: dict[str, list[Trial]]) -> dict[str, object]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sentences10", type=Path)
-    parser.add_argument("part", choices=["development", "test"])
+    parser = arguments(__doc__)
     parser.add_argument("candidates", nargs="+", metavar="MODEL:LAYERS")
-    arguments = parser.parse_args()
-    groups = trials(arguments.sentences10, arguments.part)
-    print_result({name: measure(name, groups) for name in arguments.candidates})
+    parser.add_argument("--development", action="store_true", help="Score development rows.")
+    run = Run(parser)
+    groups = trials(run.data / "sentences10", "development" if run.given.development else "test")
+    for candidate in run.given.candidates:
+        run.measure(candidate, measure, candidate, groups)
