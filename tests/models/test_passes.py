@@ -124,7 +124,7 @@ def test_encoded_texts_are_read_as_the_predictor_reads_them():
     predictor = predictor_of(topic_head())
     classifier, (features, topics) = (
         predictor.cascade.stages[0].classifier,
-        encode_with_topics([MIXED], BUNDLED),
+        encode_with_topics([MIXED], BUNDLED, BUNDLED),
     )
     chances = classifier.probabilities(classifier.read([None, *features], np.vstack([topics] * 2)))
     np.testing.assert_array_equal(topics, embed([MIXED], BUNDLED))

@@ -105,6 +105,9 @@ def theme_space(encoder: EncoderSpec, foreign: bool) -> EncoderSpec:
     )
 
 
-def label_topics(encoder: EncoderSpec) -> EncoderSpec:
-    """The topic encoder of own labels. Stored heads rest on it, so it is part of the format."""
-    return topic_encoder(encoder)
+def label_topics(encoder: EncoderSpec, rated: bool) -> EncoderSpec:
+    """The topic encoder of own labels. Stored heads rest on it, so it is part of the format.
+
+    The bundled encoder's own topics serve for ratings, but tell many subjects apart less well.
+    """
+    return TOPICS if encoder.bundled and not rated else topic_encoder(encoder)

@@ -153,7 +153,9 @@ def encode_lesson(
         for spec in encoders:
             rows = [row for row in chunk if not (foreign[row] and spec.english_only)]
             about = terms and [terms[row] for row in rows]
-            encoded, topics = kind.encode([texts[row] for row in rows], about, spec, device)
+            encoded, topics = kind.encode(
+                [texts[row] for row in rows], about, spec, device, label_set
+            )
             if topics is not None:
                 subjects[spec.name] |= zip(rows, topics, strict=True)
             found = {row: each for row, each in zip(rows, encoded, strict=True) if each is not None}

@@ -8,6 +8,7 @@ import numpy as np
 
 from l2pg.data.labels import LabelSet
 from l2pg.data.lessons import lesson_id
+from l2pg.data.own_labels import ratings_of
 from l2pg.data.rows import Labelled
 from l2pg.encoders import EncoderSpec
 from l2pg.errors import InputError, option
@@ -60,7 +61,7 @@ class Request:
                 rows.labels,
                 encoders,
                 foreign=mark_foreign(encoders, rows.texts, self.any_language),
-                label_set=LabelSet(rows.mapping.names),
+                label_set=LabelSet(rows.mapping.names, ratings_of(rows.mapping.names)),
                 kind=self.kind,
                 terms=rows.terms,
                 device=self.device,

@@ -111,7 +111,8 @@ class Passes:
                 stage.encoder.bundled or stage.encoder == theme_space(stage.encoder, True)
             )
             return [each._replace(topical=[]) for each in self._run(encoder, rows, model, topics)]
-        other = load_encoder(label_topics(stage.encoder), self.device)
+        rated = bool(stage.classifier.label_set.ratings)
+        other = load_encoder(label_topics(stage.encoder, rated), self.device)
         if other is encoder:
             passes = [self._run(encoder, rows, model, topics=True, head=model)] * 2
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from l2pg.arrays import Array
 from l2pg.data.labels import SENTIMENT
-from l2pg.encoders import label_topics
+from l2pg.encoders import topic_encoder
 from l2pg.errors import InputError
 from l2pg.models.picking import RANDOM_EVERY, SAMPLE, draw, pick, readable
 from l2pg.models.predictor import NOT_ENGLISH, TOO_LONG, Predictor, unread_notices
@@ -93,6 +93,6 @@ def _by_model(predictor: Predictor, texts: list[str], any_language: bool) -> _Se
 
 
 def _by_topic(predictor: Predictor, texts: list[str], any_language: bool) -> _Seen:
-    vectors = embed(texts, label_topics(predictor.cascade.stages[0].encoder), predictor.device)
+    vectors = embed(texts, topic_encoder(predictor.cascade.stages[0].encoder), predictor.device)
     read = np.flatnonzero(vectors.any(axis=1))
     return _Seen([texts[row] for row in read], vectors[read], None)

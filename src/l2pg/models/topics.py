@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from l2pg.arrays import Array
-from l2pg.encoders import Encoder, EncoderSpec, label_topics, load_encoder
+from l2pg.encoders import Encoder, EncoderSpec, load_encoder
 from l2pg.encoders.batching import (
     Runner,
     chunks_of,
@@ -49,13 +49,17 @@ def embed(
 
 
 def encode_with_topics(
-    texts: Sequence[str], spec: EncoderSpec, device: str = "cpu", max_windows: int | None = None
+    texts: Sequence[str],
+    spec: EncoderSpec,
+    space: EncoderSpec,
+    device: str = "cpu",
+    max_windows: int | None = None,
 ) -> tuple[list[Array | None], Array]:
-    """What a model reads of each text's first windows, and its topic vector for own labels.
+    """What a model reads of each text's first windows, and its topic vector in that `space`.
 
     Where one encoder gives both, it runs once. A text past the limit on tokens has None and zeros.
     """
-    encoder, space = load_encoder(spec, device), label_topics(spec)
+    encoder = load_encoder(spec, device)
     split = [windows[:max_windows] for windows in split_texts(encoder, texts)]
     if load_encoder(space, device) is not encoder:
         encoded = iter(encode_windows(encoder, list(filter(None, split))))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from l2pg.arrays import Array, Tensors
-from l2pg.data.labels import LabelSet
+from l2pg.data.labels import SENTIMENT, LabelSet
 from l2pg.data.rows import Labelled
 from l2pg.encoders import EncoderSpec
 from l2pg.learning.cnn.average import Lender
@@ -59,7 +59,12 @@ class Kind(ABC):
 
     @abstractmethod
     def encode(
-        self, texts: Sequence[str], terms: Sequence[str] | None, spec: EncoderSpec, device: str
+        self,
+        texts: Sequence[str],
+        terms: Sequence[str] | None,
+        spec: EncoderSpec,
+        device: str,
+        label_set: LabelSet = SENTIMENT,
     ) -> Encoding:
         """What it learns from."""
 

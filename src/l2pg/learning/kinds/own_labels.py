@@ -53,9 +53,15 @@ class OwnLabels(Kind):
         return decide_tones(rows, earlier, tones, settings)
 
     def encode(
-        self, texts: Sequence[str], terms: Sequence[str] | None, spec: EncoderSpec, device: str
+        self,
+        texts: Sequence[str],
+        terms: Sequence[str] | None,
+        spec: EncoderSpec,
+        device: str,
+        label_set: LabelSet = labels.SENTIMENT,
     ) -> Encoding:
-        return Encoding(*encode_with_topics(texts, spec, device, MAX_WINDOWS))
+        space = label_topics(spec, bool(label_set.ratings))
+        return Encoding(*encode_with_topics(texts, spec, space, device, MAX_WINDOWS))
 
     def model(self, weights: Tensors, encoder: EncoderSpec) -> Model:
         return LinearHead(weights)
@@ -167,7 +173,9 @@ def _by_name(task: Task, encoder: EncoderSpec, settings: Settings) -> Tensors:
     if task.label_set.ratings or not all(any(map(str.isalpha, name)) for name in task.label_set):
         return {}
     assert task.topics is not None
-    names = embed([name.replace("_", " ") for name in task.label_set], label_topics(encoder))
+    names = embed(
+        [name.replace("_", " ") for name in task.label_set], label_topics(encoder, rated=False)
+    )
     head = settings.name_logits * (names - names.mean(axis=0))
     return {TOPIC: head, "bias": -head @ task.topics.mean(axis=0)}
 

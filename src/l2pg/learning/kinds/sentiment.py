@@ -46,7 +46,12 @@ class Sentiment(Kind):
         return SENTIMENT, []
 
     def encode(
-        self, texts: Sequence[str], terms: Sequence[str] | None, spec: EncoderSpec, device: str
+        self,
+        texts: Sequence[str],
+        terms: Sequence[str] | None,
+        spec: EncoderSpec,
+        device: str,
+        label_set: LabelSet = SENTIMENT,
     ) -> Encoding:
         encoder = load_encoder(spec, device)
         split = [windows[:MAX_WINDOWS] for windows in split_texts(encoder, texts)]
@@ -105,7 +110,12 @@ class Aspects(Sentiment):
     general = False
 
     def encode(
-        self, texts: Sequence[str], terms: Sequence[str] | None, spec: EncoderSpec, device: str
+        self,
+        texts: Sequence[str],
+        terms: Sequence[str] | None,
+        spec: EncoderSpec,
+        device: str,
+        label_set: LabelSet = SENTIMENT,
     ) -> Encoding:
         if not terms:
             return super().encode(texts, terms, spec, device)
