@@ -1,4 +1,4 @@
-"""The bundled texts, model-written and model-labelled, that feed the starter and `demo`."""
+"""The bundled texts, model-written and model-labelled: for the starter, `demo` and the tutorial."""
 
 import hashlib
 import random
@@ -8,6 +8,8 @@ from typing import NamedTuple
 from l2pg.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 _FOLDER = Path(__file__).parent
+_SHOPS = _FOLDER / "shops"
+FIRST_SHOP, SECOND_SHOP = _SHOPS / "june.csv", _SHOPS / "second-shop.csv"
 
 
 class Sample(NamedTuple):
@@ -17,6 +19,10 @@ class Sample(NamedTuple):
 
 def demo_domains() -> dict[str, Sample]:
     return {path.stem: _read([path]) for path in _files("demo")}
+
+
+def shop_files() -> list[Path]:
+    return sorted(_SHOPS.iterdir())
 
 
 def starter_sample(foreign: bool = False) -> Sample:
