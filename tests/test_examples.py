@@ -1,9 +1,9 @@
 """The examples in the docstrings, the README and the manual, on the real encoders."""
 
-import csv
 import doctest
 import importlib
 import json
+import os
 import re
 import shlex
 import shutil
@@ -19,7 +19,8 @@ PAGES = [
     ROOT / "README.md",
     ROOT / "CHANGELOG.md",
     ROOT / "results/README.md",
-    *ROOT.glob("docs/*.md"),
+    ROOT / "examples/README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
 ]
 DOCSTRINGS = [
     test
@@ -67,6 +68,10 @@ def follow(page, run):
             continue
         for line in block.splitlines():
             words, piped = shlex.split(line, comments=True), None
+            if words[:1] == ["cd"]:
+                os.chdir(words[1])
+            if words[:1] == ["rm"]:
+                Path(words[1]).unlink()
             if words[:1] == ["echo"]:
                 piped, words = words[1], words[3:]
             if words[:1] == ["l2pg"] and words[1] != "label" and "FILE" not in words:
@@ -76,33 +81,55 @@ def follow(page, run):
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "docs/commands", "docs/own-labels", "docs/aspects", "docs/report"]
+    "page",
+    ["README", "docs/commands", "docs/own-labels", "docs/aspects", "docs/themes", "docs/report"],
 )
 def test_a_page(page, run):
     follow(f"{page}.md", run)
 
 
+def starts_like(printed, shown):
+    """Another processor may round a few clauses the other way, so numbers need only be near."""
+    parts = re.split(r"(\d+)", shown.strip().removesuffix(" ..."))
+    found = re.match(r"(\d+)".join(map(re.escape, parts[::2])), printed)
+    return found and list(map(int, found.groups())) == pytest.approx(
+        list(map(int, parts[1::2])), abs=2
+    )
+
+
 def test_the_tutorial(run):
     printed = follow("docs/tutorial.md", run)
-    assert "bikes" in printed[-5] and "bikes" not in printed[-1]
-    assert re.search(r"cafes .* rebuilt", printed[-1])
-    assert "brake" in printed[1].lower()
-    with Path("again.csv").open(encoding="utf-8-sig") as file:
-        predicted = {row["id"]: row["prediction"] for row in csv.DictReader(file)}
-    with Path("examples/bikes-labelled.csv").open(encoding="utf-8") as file:
-        assert sum(predicted[row["id"]] == row["label"] for row in csv.DictReader(file)) >= 24
-    scores = run("evaluate", "examples/bikes-check.csv", "--store", "bikes-model", "--json").stdout
-    assert json.loads(scores)["accuracy"] > 0.5  # Three classes, and mostly implied.
+    lines = [line.strip() for each in printed for line in each.splitlines()]
+    page = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    shown = "".join(re.findall(r"```text\n(.*?)```", page, re.S)).splitlines()
+    assert shown
+    for line in shown:
+        assert any(starts_like(each, line) for each in lines), line
+
+    scores = [re.match(r"On 60 rows: micro-F1 (\d+)%", line) for line in lines]
+    borrowing, alone, forgotten = (int(found[1]) for found in scores if found)
+    assert borrowing >= alone + 10 and forgotten == alone
+
+    assert not Path("june.csv").exists()
+    july = run("report", "july.csv", "--store", "bikes-model", "--since", "june.json", "--json")
+    changes = {theme["name"]: theme["change"] for theme in json.loads(july.stdout)["themes"]}
+    assert next(iter(changes)) == "Delivery"
+    assert changes["Delivery"]["after"] > 3 * changes["Delivery"]["before"]
+    assert [name for name, change in changes.items() if change["p"] < 0.01] == ["Delivery"]
+    assert [each.name for each in Store("l2pg-store").domains()] == ["starter", "cycles"]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def leads_somewhere(page, target):
+    name, _, anchor = target.partition("#")
+    path = (page.parent / name).resolve() if name else page
+    if not (path.exists() and path.is_relative_to(ROOT)):
+        return False
+    titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8")) if anchor else [""]
+    return anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_link_leads_to_a_place_in_the_repository(page):
-    for target in re.findall(r"\]\(([^)\s]+)\)", page.read_text("utf-8")):
-        name, _, anchor = target.partition("#")
-        path = (page.parent / name).resolve() if name else page
-        assert path.exists() and path.is_relative_to(ROOT), target
-        if anchor:
-            titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
-            assert anchor in [
-                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in titles
-            ], target
+    targets = re.findall(r"\]\(([^)\s]+)\)", page.read_text("utf-8"))
+    broken = [target for target in targets if not leads_somewhere(page, target)]
+    assert not broken
