@@ -47,7 +47,9 @@ def test_the_gain_in_themes_is_what_a_store_gives(done, tmp_path):
 
 
 def test_a_lone_lender_of_sentiment_is_held_back(done):
-    assert done.accuracies["hotels"]["transfer"] == done.accuracies["hotels"]["alone"]
+    texts, labels = (each[demo.LABELS :] for each in demo_domains()["hotels"])
+    starter = Store.starter().evaluate(texts, labels)
+    assert done.accuracies["hotels"]["no_labels"] == pytest.approx(starter.accuracy)
 
 
 def test_it_keeps_a_file_of_the_users(done, run):

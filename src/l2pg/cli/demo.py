@@ -94,7 +94,8 @@ def _show(themes: "ThemeGain", means: dict[str, float], labels: int, clients: in
         f"\nThemes: a bicycle shop gives only their names, and is scored on {themes.scored_rows} "
         f"reviews.\n  One shop came before it, with {themes.lent_rows} coded reviews.\n"
         f"Sentiment: the mean of {clients} clients of different trades, with {labels} labels each."
-        "\n  Each borrows from those before it, once there are enough to hide each other.\n\n"
+        "\n  Each borrows from those before it, once there are enough to hide each other.\n"
+        "  Alone is the better of two ways to learn.\n\n"
         "No earlier text is kept, and what is lent is masked, as in any store.\n"
         "These reviews are model-written and model-labelled, and easier than real ones."
     )
