@@ -29,7 +29,9 @@ WEIGHTS = {name: array[:3] if name in HEAD else array for name, array in bundled
 
 
 def stage_of(model, spec=BUNDLED, **fields):
-    return Stage(spec.name, spec, Classifier(model, SENTIMENT, tuple(SENTIMENT)), **fields)
+    """A linear head has ratings, whose topics come from the bundled encoder's own pass."""
+    label_set = replace(SENTIMENT, ratings=(1, 2, 3)) if model.topical else SENTIMENT
+    return Stage(spec.name, spec, Classifier(model, label_set, tuple(label_set)), **fields)
 
 
 def predictor_of(model, spec=BUNDLED):
