@@ -34,7 +34,9 @@ def find(
     device: str,
 ) -> Snapshot:
     kept = snapshot.domains[name].themes
-    table = _read(snapshot, name, sample(texts), kept and kept.fixed_space, any_language, device)
+    table = _read(
+        snapshot, name, sample(texts), kept.fixed_space if kept else None, any_language, device
+    )
     return themes.find_and_keep(snapshot, name, table, count)
 
 
@@ -59,7 +61,9 @@ def learn(
             snapshot = changes.forget(snapshot, name).with_domain(name, withdrawn)
     start = _with_domain(snapshot, name, private)
     kept = None if afresh else start.domains[name].themes
-    table = _read(start, name, coded.texts, kept and kept.fixed_space, any_language, device)
+    table = _read(
+        start, name, coded.texts, kept.fixed_space if kept else None, any_language, device
+    )
     done, scores = themes.learn_themes(start, name, table, coded, add, afresh)
     return changed(start, name, private, lambda _: done)[0], scores
 

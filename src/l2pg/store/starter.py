@@ -24,7 +24,14 @@ def is_starter_folder(path: Path) -> bool:
 def starter_folder(method: str, encoder: EncoderSpec) -> Path:
     """A store in the cache that holds the starter alone."""
     ready_made = encoder.bundled and method == DEFAULT_METHOD
-    facts = (method, encoder, RECIPE, ready_made or corpus_checksum(), Settings(), _ARITHMETIC)
+    facts = (
+        method,
+        encoder,
+        RECIPE,
+        Settings.tilt if ready_made else corpus_checksum(),
+        Settings(),
+        _ARITHMETIC,
+    )
     folder = cache_folder() / f"starter-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     if not disk.exists(folder):
         starter = bundled_starter(encoder, Settings()) if ready_made else _trained(method, encoder)

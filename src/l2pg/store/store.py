@@ -1,28 +1,23 @@
 """The `Store`: one folder of learned domains."""
 
-import copy
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from l2pg.data.coded import Coded, as_coded
 from l2pg.data.mapping import LabelMap, LabelMapping, reading_as
 from l2pg.data.rows import Labelled, as_labelled, as_texts, with_classes
-from l2pg.encoders import PRESETS, EncoderSpec, check_device, load_encoder, resolve
-from l2pg.errors import InputError, StoreError, option
-from l2pg.files import local_path
-from l2pg.learning import changes, history, pipeline, theme_steps, upgrade
+from l2pg.encoders import PRESETS, EncoderSpec, load_encoder, resolve
+from l2pg.errors import InputError, StoreError
+from l2pg.learning import changes, history, pipeline, upgrade
 from l2pg.learning.assessment.baselines import cascade_without
 from l2pg.learning.assessment.evaluation import Evaluation, evaluate
 from l2pg.learning.distilling import DistilReport, distil
 from l2pg.learning.learner import load_learner
-from l2pg.learning.outcomes import DomainInfo, LearnReport, OpenDomain, mapping_of
+from l2pg.learning.outcomes import DomainInfo, LearnReport, mapping_of
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, Snapshot
-from l2pg.learning.themes import edit_themes, keep_themes
 from l2pg.models.cascade import Effort
 from l2pg.models.predictions import Predictions
 from l2pg.models.predictor import Predictor
@@ -30,14 +25,11 @@ from l2pg.models.suggestion import Positions, suggest
 from l2pg.models.themes import Themes
 from l2pg.store import disk
 from l2pg.store.parts import DamagedPartError
-from l2pg.store.starter import is_starter_folder, starter_folder
-from l2pg.themes import ThemeScores, read_clauses, read_frame
-from l2pg.themes import evaluate as evaluate_themes
-
-T = TypeVar("T")
+from l2pg.store.starter import starter_folder
+from l2pg.store.themes import ThemeStore
 
 
-class Store:
+class Store(ThemeStore):
     """A folder of learned domains. It holds no text, and every call sees its latest state.
 
     Opening creates nothing. The first `learn` makes a default store; `Store.create` makes others.
@@ -51,15 +43,6 @@ class Store:
     >>> store.predict(["A lovely kettle."], "kettles")[0].label
     'positive'
     """
-
-    def __init__(self, path: str | os.PathLike[str], *, device: str = "cpu") -> None:
-        check_device(device)
-        self.path = local_path(path).absolute()
-        self.device = device
-        self._expected: str | None = None
-
-    def __repr__(self) -> str:
-        return f"Store({str(self.path)!r})"
 
     @classmethod
     def create(
@@ -93,71 +76,6 @@ class Store:
         'negative'
         """
         return cls(starter_folder(DEFAULT_METHOD, PRESETS["default"]), device=device)
-
-    @property
-    def exists(self) -> bool:
-        return disk.exists(self.path)
-
-    @property
-    def method(self) -> str:
-        return disk.load(self.path).method
-
-    @property
-    def encoders(self) -> list[EncoderSpec]:
-        """In the order that they were added."""
-        return disk.load(self.path).encoders
-
-    def revision(self) -> str:
-        """A cheap value that changes whenever the store does."""
-        return disk.revision(self.path)
-
-    def pinned(self) -> "Store":
-        """The same store, which refuses to be written once it has changed from what it is now.
-
-        Pin it before asking a user, so that a change is the one that they agreed to.
-        """
-        pinned = copy.copy(self)
-        pinned._expected = self.revision()
-        return pinned
-
-    def snapshot(self) -> Snapshot:
-        """All of the store, read into memory. With none yet, it is what `learn` starts from."""
-        if not self.exists:
-            disk.require_room(self.path)
-        return disk.read(self.path if self.exists else Store.starter().path, disk.in_memory)
-
-    def open_domain(self, domain: str | None = None) -> OpenDomain:
-        """A domain's predictor, with all that describes it, from one reading of the store."""
-        return disk.read(self.path, lambda known: OpenDomain.of(known, domain, self.device))
-
-    def domains(self) -> list[DomainInfo]:
-        """In the order learned.
-
-        >>> [each.name for each in store.domains()]
-        ['starter', 'kettles']
-        """
-        snapshot = disk.load(self.path)
-        return [DomainInfo.of(snapshot, name) for name in snapshot.domains]
-
-    def domain(self, domain: str) -> DomainInfo:
-        """One of `domains`, by its name.
-
-        >>> store.domain("kettles").labels
-        {'negative': 2, 'positive': 2}
-        """
-        snapshot = disk.load(self.path)
-        changes.find_domain(snapshot, domain)
-        return DomainInfo.of(snapshot, changes.clean_name(domain))
-
-    def describe_shared(self) -> str | None:
-        """In words, what answers when no domain is named, if anything does."""
-        snapshot = disk.load(self.path)
-        if snapshot.general is None:
-            return None
-        names = list(snapshot.domains if snapshot.predict_only else snapshot.lenders())
-        if len(names) == 1:
-            return f"what '{names[0]}' " + ("learned" if snapshot.predict_only else "lends")
-        return f"what these domains share ({changes.some_names(names)})"
 
     def label_mapping(self, domain: str | None) -> LabelMapping | None:
         """How the domain's labels were written, so that later files are read the same way.
@@ -253,119 +171,6 @@ class Store:
             report.notices.append(f"Made a new store in {self.path}.")
         return report
 
-    def themes(self, domain: str | None = None) -> Themes | None:
-        """The themes that a domain keeps, if any."""
-
-        def kept(known: Snapshot) -> Themes | None:
-            found = changes.find_domain(known, domain).themes
-            return found and replace(
-                found, weights=dict(found.weights), contribution=dict(found.contribution)
-            )
-
-        return disk.read(self.path, kept)
-
-    def find_themes(
-        self,
-        texts: Iterable[object],
-        domain: str,
-        *,
-        count: int | None = None,
-        private: bool = False,
-        any_language: bool = False,
-    ) -> Themes:
-        """Find themes and keep them. Beside kept ones, they are new ones from what those miss.
-
-        This and the next two make the domain if need be, and `undo` takes each back.
-        """
-        name, strings = changes.clean_name(domain), as_texts(texts)
-        return self._change_themes(
-            name,
-            private,
-            lambda known: theme_steps.find(known, name, strings, count, any_language, self.device),
-        )
-
-    def keep_themes(self, themes: Themes, domain: str, *, private: bool = False) -> Themes:
-        """Make these the domain's themes, wherever they were edited."""
-        name = changes.clean_name(domain)
-        return self._change_themes(name, private, lambda known: keep_themes(known, name, themes))
-
-    def edit_themes(
-        self,
-        domain: str,
-        *,
-        names: Any = None,
-        rename: Mapping[str, str] | None = None,
-        merge: Mapping[str, Sequence[str]] | None = None,
-        drop: Collection[str] = (),
-        private: bool = False,
-    ) -> Themes:
-        """Add a code frame of `names`, as for `aspects` or as a file's `Path`, and edit the themes.
-
-        `merge` has the themes that go into each new name.
-
-        >>> store.edit_themes("kettles", names="leaks, lid, handle, noise:loud|hum").names
-        ('leaks', 'lid', 'handle', 'noise')
-        >>> store.edit_themes("kettles", merge={"parts": ["lid", "handle"]}, drop=["noise"]).names
-        ('leaks', 'parts')
-        """
-        name = self.domain(domain).name if names is None else changes.clean_name(domain)
-        frame = None if names is None else read_frame(names)
-        dropped = [drop] if isinstance(drop, str) else drop
-        return self._change_themes(
-            name, private, lambda known: edit_themes(known, name, frame, rename, merge, dropped)
-        )
-
-    def learn_themes(
-        self,
-        texts: Iterable[object] | Coded,
-        codes: Any = None,
-        domain: str | None = None,
-        *,
-        add: bool = False,
-        replace: bool = False,
-        private: bool = False,
-        any_language: bool = False,
-    ) -> ThemeScores:
-        """Learn themes from texts that are each coded with any number of them, and score them.
-
-        Rows that `l2pg.tables.read_coded` has read need no `codes`.
-
-        >>> texts = ["The lid leaks.", "Loud, and it drips.", "It hums.", "Looks fine."]
-        >>> _ = store.learn_themes(texts, ["leaks", "leaks;noise", "noise", ""], "kettles")
-        >>> store.themes("kettles").names
-        ('leaks', 'noise')
-        """
-        name = changes.clean_name(domain or "")
-        coded = _coded(texts, codes, () if replace else self.theme_names(name))
-        step = partial(
-            theme_steps.learn, name=name, coded=coded, add=add, afresh=replace, private=private,
-            any_language=any_language, device=self.device,
-        )  # fmt: skip
-        return self._change(step, creating=not (add or replace))
-
-    def evaluate_themes(
-        self,
-        texts: Iterable[object] | Coded,
-        codes: Any = None,
-        domain: str | None = None,
-        *,
-        any_language: bool = False,
-    ) -> ThemeScores:
-        """Score a domain's themes on coded texts that it has not learned."""
-        if not (kept := self.themes(domain)):
-            raise InputError(
-                f"There are no themes to score. Name a {option('domain')} that has some."
-            )
-        coded = _coded(texts, codes, kept.names)
-        table = read_clauses(self.predictor(domain), coded.texts, kept.space, "low", any_language)
-        return evaluate_themes(kept, table, coded)
-
-    def theme_names(self, domain: str) -> tuple[str, ...]:
-        """Those that a domain keeps. It need not exist."""
-        known = disk.load(self.path).domains if self.exists else {}
-        found = known.get(changes.clean_name(domain))
-        return found.themes.names if found and found.themes else ()
-
     def distil(
         self, texts: Iterable[object], domain: str, *, any_language: bool = False
     ) -> DistilReport:
@@ -392,14 +197,6 @@ class Store:
             return upgrade.add_track(known, fresh, Settings()), None
 
         self._change(add)
-
-    def predictor(self, domain: str | None = None) -> Predictor:
-        """The domain's cascade as it is now, or with no domain the shared one.
-
-        >>> store.predictor("kettles").classes
-        ('negative', 'positive')
-        """
-        return self.open_domain(domain).predictor
 
     def predict(
         self,
@@ -553,16 +350,6 @@ class Store:
         old, new = changes.clean_name(domain), changes.clean_name(name)
         self._change(lambda known: (history.rename(known, old, new), None))
 
-    def damaged(self) -> list[str]:
-        """The domains whose contributions are missing or changed. `forget` does without them."""
-        return disk.damaged(disk.load(self.path))
-
-    def tidy(self) -> None:
-        """Delete files that a killed writer left behind. Every write does this too."""
-        disk.load(self.path)  # Taking the lock would create a missing folder.
-        with disk.writing(self.path):
-            pass
-
     def export(self, domain: str, path: str | os.PathLike[str]) -> tuple[str, ...]:
         """Write a predict-only store of one domain, and give the domains that it borrowed from.
 
@@ -580,23 +367,6 @@ class Store:
         target._write_new(alone)
         return lenders
 
-    def _change(self, step: Callable[[Snapshot], tuple[Snapshot, T]], creating: bool = False) -> T:
-        self._require_own()
-        if new := creating and not self.exists:
-            disk.require_room(self.path)
-        template = Store.starter().path if new else None
-        return disk.change(self.path, step, template, self._expected)
-
-    def _change_themes(
-        self, name: str, private: bool, step: Callable[[Snapshot], Snapshot]
-    ) -> Themes:
-        self._change(lambda known: theme_steps.changed(known, name, private, step), creating=True)
-        return cast(Themes, self.themes(name))
-
-    def _require_own(self) -> None:
-        if is_starter_folder(self.path):  # Every new store on this machine is a copy of it.
-            raise StoreError("The built-in starter can only predict. Give the store a folder.")
-
     def _require_new(self) -> None:
         if self.exists:
             raise StoreError(f"There is already a store in {self.path}. Choose another folder.")
@@ -613,14 +383,6 @@ def _fresh(method: str, encoder: EncoderSpec, starter: bool) -> Snapshot:
     return (
         disk.load(starter_folder(method, encoder)) if starter else Snapshot.empty(method, encoder)
     )
-
-
-def _coded(texts: Iterable[object] | Coded, codes: Any, known: Collection[str]) -> Coded:
-    if isinstance(texts, Coded):
-        return texts
-    if codes is None:
-        raise InputError("Give the codes too: the themes of each text.")
-    return as_coded(texts, codes, known=known)
 
 
 def _pairs(tones: Mapping[Any, str]) -> str:

@@ -73,7 +73,7 @@ def _classes(lenders: Sequence[Lender]) -> Array:
 def _weights(lenders: Sequence[Lender], wanted: Array, settings: Settings) -> Array:
     likeness = np.where((_classes(lenders) == wanted).all(axis=1), 1, settings.unlike_weight)
     rows = [min(sum(lender.counts), settings.full_weight_rows) for lender in lenders]
-    weights: Array = rows * likeness
+    weights: Array = likeness * rows
     return weights
 
 

@@ -74,8 +74,7 @@ def _nearest_mean(lender: Lender) -> dict[str, Array]:
     for view in _LENT:
         centre = _centre(lender, view)
         offsets = (own.means[view] - centre) * (counts / (counts + 2))[:, None]  # Few say less.
-        emphasis, spread = np.float32(own.recipe.emphasis[view]), np.float32(own.spreads[view])
-        head[view] = offsets * (emphasis / max(spread, 1e-6)) ** 2
+        head[view] = offsets * (own.recipe.emphasis[view] / max(own.spreads[view], 1e-6)) ** 2
         head["bias"] -= head[view] @ centre + (head[view] * offsets).sum(axis=1) / 2
     known = np.ix_(counts > 0, counts > 0)
     ours, theirs = (centred(logits_of(each, own.means)[known]) for each in (head, own.weights))
