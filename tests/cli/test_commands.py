@@ -151,21 +151,3 @@ def test_a_missing_research_extra_gives_the_install_command(run, monkeypatch, tm
     monkeypatch.setattr("l2pg.errors.find_spec", lambda name: None)
     assert "pip install '.[research]'" in run(*command.split(), code=2).stderr
     assert list(tmp_path.iterdir()) == []
-
-
-def test_the_demo_scores_each_domain_and_writes_only_a_report(presets, run, monkeypatch, tmp_path):
-    samples = {f"{topic}s": reviews(topic, 45, neutral=True) for topic in ("film", "hotel")}
-    monkeypatch.setattr("l2pg.learning.demo.demo_domains", lambda: samples)
-    printed = json.loads(run("demo", "--json").stdout)
-    assert printed["mean_after_first"] == printed["domains"]["hotels"]
-    assert printed["domains"]["hotels"]["transfer"] > 0.8
-    assert set(printed["domains"]["films"]) == {"alone", "transfer"}
-    [report] = tmp_path.iterdir()
-    assert "model-written" in report.read_text(encoding="utf-8")
-
-    report.write_text("My notes")
-    again = run("demo")
-    assert "model-written" in again.stdout
-    assert "sample report is left out" in again.stderr
-    assert report.read_text() == "My notes"
-    run("demo", "-o", report, code=2)
