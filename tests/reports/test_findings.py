@@ -213,6 +213,19 @@ def test_changes_since_an_earlier_report(model, tmp_path):
     assert "Nothing that was compared with “july” changed" in latest.summary()
 
 
+def test_an_earlier_report_is_called_by_its_month(model, tmp_path):
+    columns = {"text": PRAISE["pool"], "date": ["2025-06-01", "2025-06-17", "2025-06-30"]}
+    earlier = saved(report_of(model, columns), tmp_path / "last.json")
+    assert "“June 2025”" in report_of(model, columns, since=earlier).summary()
+
+
+def test_learned_themes_give_their_held_out_scores(model):
+    themes = model.themes_for("lockers")
+    themes = replace(themes, rules=(replace(themes.rules[0], held_out=(18, 6, 2)),))
+    page = make_report({"text": COMPLAINTS["lockers"]}, model, themes=themes).to_html()
+    assert "75% of their matches were right, and they found 90%" in page
+
+
 def test_only_unchanged_rules_and_models_are_compared(model, tmp_path):
     texts = centre({"lockers": 20, "parking": 20}, {"parking": 20})
     june = saved(report_of(model, texts), tmp_path / "june.json")

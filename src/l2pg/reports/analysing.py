@@ -139,6 +139,7 @@ def _themes(summariser: Summariser, scorer: Scorer, scored: Scored) -> list[Summ
             name=masked(name, find_details(name)) if name in found else name,
             rule=themes.fingerprint(name),
             proposed=kept is not None and name not in kept.names,
+            held_out=rules[0].held_out if len(rules := themes.rules_of(name)) == 1 else None,
         )
         for name in themes.names
     ]

@@ -82,7 +82,8 @@ class Change:
 class Comparison:
     """This report beside one earlier. `changes` go by the key of each outcome that both measure.
 
-    `dropped` names what the earlier one measured and this one does not.
+    Its `name` is its month, if its dates lie in one, or else its file's. `dropped` names what it
+    measured and this one does not.
     """
 
     name: str
@@ -134,8 +135,9 @@ def compare(name: str, earlier: Record, now: Record, outcomes: Sequence[Outcome]
             found[outcome.key] = _change(old, new, suspect)
             weights.append(min(1 + old.distinct_hits + new.distinct_hits, _FULL_WEIGHT))
     adjusted = chance.holm([change.p for change in found.values()], weights)
+    months = {f"{day:%B %Y}" for day in earlier.span or ()}
     return Comparison(
-        name,
+        months.pop() if len(months) == 1 else name,
         earlier.span,
         {key: replace(found[key], p=p) for key, p in zip(found, adjusted, strict=True)},
         [each.name for key, each in earlier.tallies.items() if key not in now.tallies],

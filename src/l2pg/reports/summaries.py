@@ -45,6 +45,7 @@ class Summary:
     """A theme in one file. Where the classes have no tones, all its mentions are `others`.
 
     `rule` is the fingerprint of what matched it. It is `proposed` if the kept themes missed it.
+    `held_out` has its hits, false alarms and misses, if it was learned from coded reviews.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Summary:
     others: Side
     rule: str = ""
     proposed: bool = False
+    held_out: tuple[int, int, int] | None = None
     impact: Impact | None = None
 
     @property

@@ -16,7 +16,7 @@ PRIORITIES = 3
 _NOTED = 2  # Of each column's differences, among the main findings.
 _NOTED_CHANGES = 4
 _WIDEST = 0.25  # An interval of shares that is wider says next to nothing, and is not printed.
-_ENOUGH_RATINGS = 20  # Of each kind, to say how many of them the words agree with.
+_ENOUGH = 20  # Ratings of each kind, or matches, to say how many of them are right.
 
 
 def percent(share: float) -> str:
@@ -346,8 +346,8 @@ def trust(analysis: Analysis) -> str:
                 "another model read, such as those in other languages."
             )
         return line
-    line = f"The model has not been tested on labelled {analysis.noun}s like these."
-    if stars and min(stars.low[1], stars.high[1]) >= _ENOUGH_RATINGS:
+    line = f"The model's classes have not been tested on labelled {analysis.noun}s like these."
+    if stars and min(stars.low[1], stars.high[1]) >= _ENOUGH:
         low, high = (percent(agreeing / rows) for agreeing, rows in (stars.low, stars.high))
         line += f" From the words alone, it finds {low} of the low ratings and {high} of the high."
     return line
@@ -394,13 +394,21 @@ def caveats(analysis: Analysis) -> list[str]:
         )
         if known.random is False:
             lines.append("Those were no random sample, so it may do better or worse on the rest.")
-    elif stars and min(stars.low[1], stars.high[1]) >= _ENOUGH_RATINGS:
+    elif stars and min(stars.low[1], stars.high[1]) >= _ENOUGH:
         (low, lows), (high, highs) = stars.low, stars.high
         lines.append(
             f"Of the {lows + highs:,} high or low ratings, it agrees with "
             f"{percent((low + high) / (lows + highs))}. Always guessing the commoner kind would "
             f"agree with {percent(max(lows, highs) / (lows + highs))}, and find none of the other."
         )
+    if scores := [theme.held_out for theme in analysis.themes if theme.held_out]:
+        hits, false, missed = map(sum, zip(*scores, strict=True))
+        if hits + false >= _ENOUGH:
+            lines.append(
+                f"{capital(counted(len(scores), 'theme'))} learned from coded reviews. On held-out "
+                f"ones, {percent(hits / (hits + false))} of their matches were right, and they "
+                f"found {percent(hits / (hits + missed or 1))} of the true ones."
+            )
     if analysis.asks:
         kind, tone = (
             ("complaint", "happy") if analysis.asks == "faults" else ("compliment", "unhappy")
