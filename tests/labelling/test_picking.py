@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import results, reviews, write_csv
+from support import results, reviews, stars, write_csv
 
+from l2pg import Store
 from l2pg.labelling.labels.active import ActiveLearner, Label
 from l2pg.labelling.labels.curve import Step, assess, milestones
 from l2pg.labelling.labels.draft import Draft
-from l2pg.learning.kinds import Sentiment
+from l2pg.learning.kinds import OwnLabels, Sentiment
 from l2pg.learning.merge import Merge
 from l2pg.models.picking import draw, pick
 from l2pg.tables import read_labelled
@@ -98,6 +99,16 @@ def test_the_advice_follows_the_curve():
     assert advice(260, lambda labels: range(10 if labels > 30 else 30)) == "enough"
     assert advice(260, lambda labels: range(5)) == "none needed"
     assert advice(260, lambda labels: range(5), every=1) == "go on"
+
+
+def test_a_draft_of_ratings_answers_as_the_saved_domain_would(tmp_path):
+    texts, rated = stars(20)
+    store, classes = Store(tmp_path / "store"), list(map(str, rated))
+    store.learn("films", texts[:10], classes[:10], own_labels=True)
+    draft = Draft(Merge(), store.snapshot(), "films", OwnLabels())
+    found = draft.chances(draft.start, draft.read(texts))
+    saved = [list(each.probabilities.values()) for each in store.predict(texts, "films")]
+    assert found == pytest.approx(np.array(saved), abs=1e-3)
 
 
 def test_the_random_rows_have_no_say_in_the_model_or_its_picks(store):

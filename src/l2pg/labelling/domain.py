@@ -1,6 +1,7 @@
 """The domain that the workbench was opened for, as the store has it."""
 
 import threading
+from collections.abc import Sequence
 
 from l2pg.data.labels import SENTIMENT
 from l2pg.data.mapping import LabelMapping
@@ -98,13 +99,13 @@ class StoredDomain:
             return themes
         return disk.read(self.store.path, lambda known: with_loans(known, self.name, themes))
 
-    def draft(self, plan: Plan) -> Draft:
+    def draft(self, plan: Plan, offered: Sequence[str]) -> Draft:
         """A copy of the store in memory, as the save would find it."""
         snapshot, device = self.store.snapshot(), self.store.device
         afresh = plan.afresh and bool(self.classes)
         snapshot = before_lesson(snapshot, self.name, plan.supersedes, afresh)
         learner = changes.open_learner(snapshot, device)
-        return Draft(learner, snapshot, self.name, self.kind, self.any_language, device)
+        return Draft(learner, snapshot, self.name, self.kind, self.any_language, device, offered)
 
     def pinned(self) -> Store:
         """The store, which refuses to be written once another writer has been there."""

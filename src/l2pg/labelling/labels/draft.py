@@ -22,7 +22,8 @@ class Draft:
     """It encodes each text once, and writes nothing.
 
     If `snapshot` has the domain, labels are added to it, and its classes are `known`. `start` is
-    what answers before any of these labels, if anything does.
+    what answers before any of these labels, if anything does. Ratings are encoded in another way
+    than other classes, so they count as ratings only if they are known or `offered` at the start.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Draft:
         kind: Kind,
         any_language: bool = False,
         device: str = "cpu",
+        offered: Sequence[str] = (),
     ) -> None:
         self._learner, self._snapshot, self._name, self._kind = learner, snapshot, name, kind
         self._any_language, self._device = any_language, device
@@ -40,6 +42,9 @@ class Draft:
         first = domain or (None if kind.own_classes else snapshot.general)
         self.start = snapshot.cascade(replace(first, distilled=None)) if first else None
         self.known = self.start.classes if self.start and domain else ()
+        first_classes = self.known or offered
+        self._rated = kind.own_classes and bool(ratings_of(in_order(first_classes)))
+        self._first = self.label_set(first_classes) if self._rated else SENTIMENT
         self._encoded: Lesson | None = None
         self._rows: dict[str, int | None] = {}  # In `_encoded`, for the texts that can be read.
 
@@ -50,9 +55,10 @@ class Draft:
             more = encode_lesson(
                 self._name,
                 new,
-                SENTIMENT[:1] * len(new),
+                self._first[:1] * len(new),
                 encoders,
                 foreign=mark_foreign(encoders, new, self._any_language),
+                label_set=self._first,
                 kind=self._kind,
                 device=self._device,
             ).lesson
@@ -64,7 +70,8 @@ class Draft:
     def label_set(self, classes: Sequence[str]) -> LabelSet:
         """That of the domain, once it has these classes too."""
         names = in_order([*self.known, *classes])
-        return LabelSet(names, ratings_of(names)) if self._kind.own_classes else SENTIMENT
+        ratings = ratings_of(names) if self._rated else None
+        return LabelSet(names, ratings) if self._kind.own_classes else SENTIMENT
 
     def learn(self, texts: Sequence[str], classes: Sequence[str]) -> Cascade | None:
         """What these labels make of the start. A new domain needs two classes."""

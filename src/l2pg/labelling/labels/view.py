@@ -202,7 +202,8 @@ class LabelView:
         self._worker.activity = "Loading the model"
         # The running model starts with the settled labels, so it neither learns nor scores them.
         plan = self.plan()
-        self._learner = learner = ActiveLearner(self._domain.draft(plan), sample.pickable)
+        draft = domain.draft(plan, list(self._classes.names))
+        self._learner = learner = ActiveLearner(draft, sample.pickable)
 
         def step() -> bool:
             entries = self._entries()
