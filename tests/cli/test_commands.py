@@ -128,6 +128,9 @@ def test_a_new_store_is_always_announced_with_its_place(presets, run, tmp_path):
     assert "new store" not in run(*learn, "books").stderr
     assert str(tmp_path / "copy") in run("export", "films", "copy", "--store", "typo").stderr
     assert str(tmp_path / "l2pg-store") in run("init").stdout
+    themes = ["themes", "--domain", "films", "--store", "other", "--names"]
+    assert f"Made a new store in {tmp_path / 'other'}." in run(*themes, "plot").stderr
+    assert "new store" not in run(*themes, "cast").stderr
 
 
 @pytest.mark.parametrize("command", ["predict", "evaluate", "suggest"])

@@ -9,7 +9,7 @@ import pytest
 from l2pg import Store
 
 PAGE = Path(__file__).parents[2] / "docs" / "integrations.md"
-SKLEARN, BATCH, SPARK = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+SKLEARN, THEMES, BATCH, SPARK = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)
 
 
 @pytest.fixture
@@ -22,6 +22,11 @@ def names(store, monkeypatch):
 def test_the_scikit_learn_example_runs(names):
     exec(SKLEARN, names)
     assert names["model"].classes_.tolist() == [0, 1]
+
+
+def test_the_example_of_themes_runs():
+    exec(THEMES, names := {})
+    assert names["model"].predict(["It costs too much."]).tolist() == [[0, 1]]
 
 
 def test_the_batch_function_works_with_a_pickled_predictor(names):

@@ -131,7 +131,7 @@ def test_the_first_write_migrates_and_learning_goes_on(released, narrow_table, n
     assert (
         described(store, len(said["domains"]))[:-1] == said["domains"] or name == "lnb"
     )  # It lends backwards.
-    assert store.evaluate(*reviews("film", 20, seed=1), domain="films").accuracy > 0.7
+    assert store.evaluate(*reviews("film", 200, seed=1), domain="films").accuracy > 0.7
 
     # The stars are read by the mapping that the release remembered.
     added = store.learn("hotels", ["great hotel", "awful hotel"], [4, 2], add=True)
@@ -264,7 +264,7 @@ def test_without_the_research_extra_its_stores_predict_and_name_the_install_comm
         expected = said[name]["probabilities"]["kettles"][said[name]["texts"].index("good")]
         assert found == pytest.approx(expected, abs=0.02)
         if name == "l2pg-merge":
-            assert (refusal, version(Store(name))) == ([], 2)
+            assert (refusal, version(Store(name))) == ([], 3)
         else:
             assert refusal[0].endswith("pip install '.[research]'")
             assert version(Store(name)) == 1

@@ -66,7 +66,8 @@ def themes(
     if not file and (count or text or sheet):
         raise InputError("--count, --text and --sheet are for finding themes. Give a FILE.")
     opened = open_store(store, device)
-    known = opened.exists and domain.strip() in [each.name for each in opened.domains()]
+    existed = opened.exists
+    known = existed and domain.strip() in [each.name for each in opened.domains()]
     before = opened.themes(domain) if known or not (file or names is not None) else None
     earlier, counts = before.names if before else (), dict[str, dict[str, int]]()
     if file:
@@ -92,6 +93,8 @@ def themes(
         after = before
     else:
         raise InputError(f"'{domain}' has no themes. Give a FILE to find them in, or --names.")
+    if not existed and opened.exists:
+        notice(f"Made a new store in {opened.path}.")
     listing = [_entry(after, name, earlier) | counts.get(name, {}) for name in after.names]
     if as_json:
         emit_json({"domain": domain, "themes": listing, "dropped": list(after.dropped)})
