@@ -90,7 +90,9 @@ def presets(_stand_ins, monkeypatch):
     for name, spec in specs.items():
         monkeypatch.setitem(PRESETS, name, spec)
     monkeypatch.setattr(corpus, "_FOLDER", folder)
-    monkeypatch.setattr(distilling, "Settings", partial(Settings, student_rows=200, student_least=80))
+    monkeypatch.setattr(
+        distilling, "Settings", partial(Settings, student_rows=200, student_least=80)
+    )
 
 
 @pytest.fixture(scope="session")

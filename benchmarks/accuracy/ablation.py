@@ -98,7 +98,7 @@ def tuning_table(tuned: dict[str, Series]) -> str:
 
 
 def write_report(root: Path, folders: Sequence[Path]) -> None:
-    parts = ["# Ablation of L2PG\n\nWritten by `benchmarks.accuracy.ablation` from the folders here."]
+    parts = ["# Ablation of L2PG\n\n`benchmarks.accuracy.ablation` wrote this from the folders."]
     for out in folders:
         tuned, tested = saved_series(out, development=True), saved_series(out, development=False)
         parts.append(f"## {out.name}")

@@ -60,6 +60,15 @@ def test_forgetting_a_lender_costs_little(clients):
     assert accuracy(clients, "last") > max(before - 0.03, 0.85)
 
 
+def test_swapped_labels_are_doubted_though_the_model_has_learned_them(clients):
+    texts, labels = DOMAINS["restaurants"]
+    other = {"negative": "positive", "positive": "negative"}
+    swapped = [row for row, label in enumerate(labels) if label in other][::8]
+    given = [other[label] if row in swapped else label for row, label in enumerate(labels)]
+    found = set(clients.learn("careless", texts, given).doubted_rows)
+    assert len(found & set(swapped)) >= 0.7 * len(swapped) > len(found - set(swapped))
+
+
 def test_confirmed_labels_in_another_order_are_learned_as_they_are(clients):
     texts, labels = DOMAINS["restaurants"]
     numbers = list(map(["negative", "positive", "neutral"].index, labels))

@@ -48,7 +48,8 @@ def assert_as_released(store, name, said):
     if name:
         info = json.loads(json.dumps(dataclasses.asdict(store.domain(name))))
         assert {key: info[key] for key in said["info"]} == said["info"]
-        assert ((found := store.label_mapping(name)) and found.to_json()) == said["mapping"]
+        mapping = store.label_mapping(name)
+        assert (mapping and mapping.to_json()) == said["mapping"]
 
 
 @pytest.mark.parametrize("name", ["kinds", "staged", "real", *EXPORTS])

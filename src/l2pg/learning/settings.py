@@ -73,9 +73,9 @@ class Settings:
     # So many `k` lenders move a trained base by `most_gain * k / (k + half_gain)` of their mean.
     most_gain: float = 1.8
     half_gain: float = 2.5
-    own_change: float = 1  # Of a rebuilt classifier, on a trained base.
+    lent_share: Curve = (1, 1, 0.4, 0.1)  # Of that move, that a rebuilt classifier takes on.
     neutral_lift: float = 0.55  # In logits.
-    own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier.
+    own_share: Curve = (0.1, 0.1, 0.25, 0.75)  # Of a rebuilt classifier, on an untrained base.
     refresh_share: Curve = (0.9, 0.9, 0.7, 0.1)  # Of the change in its past that a domain takes on.
     refresh_rows: int = 2000  # From so many labels, a domain has nothing to gain from others.
 
@@ -120,6 +120,7 @@ class Settings:
     probe_penalty: Curve = (0.026, 0.087, 0.87, 0.26)
     probe_balance: Curve = (1, 1, 0.5, 0)
     doubt: float = 0.2  # A label looks wrong when it gets less probability than this.
+    doubt_floor: float = 0.01  # So that a judge which lacks a class cannot rule it out.
     doubted_rows: int = 5000  # That are checked for wrong labels, beyond the held-out ones.
     scored_share: float = 0.25  # Of the held-out rows, for a language's stages to own the scores.
     good_accuracy: float = 0.9

@@ -216,7 +216,9 @@ def _uses(
             sizes.append(3 + (lower[first + 3] in english.PARTICLES))  # "Easy to set up".
         for size in sizes:
             stems = [stem(each.replace("-", "")) for each in lower[first : first + size]]
-            if all(each in _vague() or not ok for each, ok in zip(stems, fit[first:], strict=False)):
+            if all(
+                each in _vague() or not ok for each, ok in zip(stems, fit[first:], strict=False)
+            ):
                 continue
             opened = lower[first - 1] in english.BEFORE_NOUNS or lower[first - 1] in foreign
             as_noun = lower[first + size] in english.BE or (opened and not fit[first + size])

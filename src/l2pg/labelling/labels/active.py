@@ -152,7 +152,7 @@ class ActiveLearner:
         texts, names = [row.text for row in rows], [row.name for row in rows]
         label_set, latest = self._draft.label_set(names), judges[-1].cascade
         assert latest
-        panel = np.mean([self._ask(judge, texts, label_set.names) for judge in judges], axis=0)
+        panel = [self._ask(judge, texts, label_set.names) for judge in judges]
         labels = np.array([label_set.index(name) for name in names], int)
         known = [place for place, name in enumerate(label_set) if name in latest.classes]
         found = doubted(panel, labels, label_set, known, Settings())

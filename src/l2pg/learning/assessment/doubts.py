@@ -1,6 +1,6 @@
 """Which labels look wrong."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +18,24 @@ class Doubt(NamedTuple):
 
 
 def doubted(
-    chances: Array, labels: Array, label_set: LabelSet, known: Collection[int], settings: Settings
+    panel: Sequence[Array],
+    labels: Array,
+    label_set: LabelSet,
+    known: Collection[int],
+    settings: Settings,
 ) -> list[Doubt]:
     """The worst first. Of a class that it does not yet know, a model has no view.
 
-    A model has partly memorised its rows, so `chances` should be a mean with one that never saw
-    them. With many classes even a right label gets little probability, so the bar falls.
+    A model has partly memorised its rows, so the `panel` should also have the chances from one
+    that never saw them. With many classes even a right label gets little, so the bar falls.
     """
+    chances = np.mean(panel, axis=0)
+    read = chances.any(axis=1)
+    if label_set == SENTIMENT:  # Here that one is good, and a geometric mean lets it object.
+        chances = np.exp(np.log(np.add(panel, settings.doubt_floor)).mean(axis=0))
+        chances /= chances.sum(axis=1, keepdims=True)
     likeliest, support = chances.argmax(axis=1), chances[np.arange(len(labels)), labels]
-    wrong = (support < settings.doubt * min(1, 3 / max(len(known), 1))) & chances.any(axis=1)
+    wrong = (support < settings.doubt * min(1, 3 / max(len(known), 1))) & read
     wrong &= np.isin(labels, list(known))
     if label_set != SENTIMENT:
         wrong &= chances.max(axis=1) > 0.5

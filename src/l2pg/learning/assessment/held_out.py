@@ -142,7 +142,7 @@ def assess(before: Snapshot, trial: Trial, lesson: Lesson, settings: Settings) -
         if case in judges
     ]
     known = np.flatnonzero(domain.counts).tolist()
-    doubts = doubted(np.mean(panel, axis=0), lesson.labels[rows], lesson.label_set, known, settings)
+    doubts = doubted(panel, lesson.labels[rows], lesson.label_set, known, settings)
     return Assessment(scores, [Doubt(int(rows[place]), likelier) for place, likelier in doubts])
 
 

@@ -82,12 +82,13 @@ class Sentiment(Kind):
         return Fit(counts, classifier, contribution, earlier.temperature)
 
     def rebuild(self, fit: Fit, label_set: LabelSet, context: Context) -> Tensors:
-        """The past, moved towards the contribution, or as that was moved from a trained base."""
+        """Between the past and the contribution, which counts for more as its rows grow."""
         start = past(context, fit.counts)
         if not (start and fit.contribution):
             return start or fit.contribution or (context.base if context.encoder.bundled else {})
         if context.encoder.bundled:
-            return _moved(start, context.base, fit.contribution, context.settings.own_change)
+            share = at(fit.rows, context.settings.lent_share)
+            return _moved(fit.contribution, context.base, start, share)
         return steps.towards(start, fit.contribution, at(fit.rows, context.settings.own_share))
 
     def refresh(self, fit: Fit, label_set: LabelSet, then: Context, now: Context) -> Tensors:
