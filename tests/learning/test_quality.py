@@ -12,6 +12,8 @@ from l2pg.data.labels import SENTIMENT
 from l2pg.data.rows import as_labelled
 from l2pg.errors import InputError
 from l2pg.learning.assessment.checks import LabelCheck
+from l2pg.learning.assessment.doubts import doubted
+from l2pg.learning.settings import Settings
 from l2pg.models.classifier import softmax
 from l2pg.tables import ReadOptions, read_labelled
 
@@ -60,13 +62,11 @@ def test_forgetting_a_lender_costs_little(clients):
     assert accuracy(clients, "last") > max(before - 0.03, 0.85)
 
 
-def test_swapped_labels_are_doubted_though_the_model_has_learned_them(clients):
-    texts, labels = DOMAINS["restaurants"]
-    other = {"negative": "positive", "positive": "negative"}
-    swapped = [row for row, label in enumerate(labels) if label in other][::8]
-    given = [other[label] if row in swapped else label for row, label in enumerate(labels)]
-    found = set(clients.learn("careless", texts, given).doubted_rows)
-    assert len(found & set(swapped)) >= 0.7 * len(swapped) > len(found - set(swapped))
+def test_a_memorised_label_is_doubted_but_not_one_whose_class_a_judge_lacks():
+    learned = np.array([[0.45, 0.05, 0.5], [0.05, 0.9, 0.05], [0.1, 0.1, 0.8], [0, 0, 0]])
+    before = np.array([[0.97, 0.02, 0.01], [0.5, 0, 0.5], [0.5, 0.2, 0.3], [0, 0, 0]])
+    found = doubted([learned, before], np.array([2, 1, 2, 2]), SENTIMENT, range(3), Settings())
+    assert found == [(0, 0)]
 
 
 def test_confirmed_labels_in_another_order_are_learned_as_they_are(clients):
