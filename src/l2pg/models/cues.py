@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
+from Stemmer import Stemmer
 
 from l2pg.arrays import Array
 
@@ -23,9 +24,7 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Of a word in lower case. A stemmer has state, so threads cannot share one."""
-    import snowballstemmer  # It loads every language, which most commands need not wait for.
-
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(Stemmer("english", 0).stemWord(word))
 
 
 def is_unspaced(word: str) -> bool:

@@ -6,7 +6,6 @@ There is no tagger: a noun is a word that often stands where nouns do, as in "th
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
 from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
@@ -31,12 +30,7 @@ _A_NAME = {True: 0.5, False: 0.62}
 _THE_WHOLE = 0.42  # The cosine between what a file reviews and its mean.
 _TOKEN = re.compile(rf"\S+@\S+|(?:https?:|www\.)\S+|[@#]\w+|(?:{WORD.pattern})(?:-\w+)*|\S")
 _KINDS = (english.PEOPLE, english.PLACES, english.KINDS_OF_PEOPLE, english.KINDS_OF_PLACES)
-
-
-@cache
-def _vague() -> frozenset[str]:
-    """Stemmed on first use, so that other commands need not load the stemmer."""
-    return frozenset(map(stem, english.VAGUE))
+_VAGUE = frozenset(map(stem, english.VAGUE))
 
 
 class Phrase(NamedTuple):
@@ -141,7 +135,7 @@ class _Topics:
         return {
             word
             for word, barred in zip(words, named | listed, strict=True)
-            if barred and stem(word) not in _vague()
+            if barred and stem(word) not in _VAGUE
         }
 
 
@@ -216,9 +210,7 @@ def _uses(
             sizes.append(3 + (lower[first + 3] in english.PARTICLES))  # "Easy to set up".
         for size in sizes:
             stems = [stem(each.replace("-", "")) for each in lower[first : first + size]]
-            if all(
-                each in _vague() or not ok for each, ok in zip(stems, fit[first:], strict=False)
-            ):
+            if all(each in _VAGUE or not ok for each, ok in zip(stems, fit[first:], strict=False)):
                 continue
             opened = lower[first - 1] in english.BEFORE_NOUNS or lower[first - 1] in foreign
             as_noun = lower[first + size] in english.BE or (opened and not fit[first + size])
