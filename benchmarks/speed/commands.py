@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed.commands DATA
 
-The rows are distinct clauses of three to five words from Mix-16's reviews. Each has its review's
+The rows are distinct clauses of three to seven words from Mix-16's reviews. Each has its review's
 label, its domain as an own label and as a theme, and its longest word as a term. Each command runs
 once, on a fresh copy of a store with two domains of 100 rows, and is timed whole. The library and
 the server are warm.
@@ -66,7 +66,7 @@ def clauses(folder: Path) -> list[Row]:
     for name, domain in load_folder(folder).items():
         for review, label in zip(domain.train.texts, classes(domain.train), strict=True):
             for clause in re.split(r" [.,!?;] ", review):
-                if re.fullmatch(r"[a-z']+( [a-z']+){2,4}", clause):
+                if re.fullmatch(r"[a-z']+( [a-z']+){2,6}", clause):
                     found[clause] = (clause, label, name, max(clause.split(), key=len))
     rows = list(found.values())
     return [rows[i] for i in np.random.default_rng(0).permutation(len(rows))]
