@@ -56,6 +56,14 @@ def test_without_ratings_the_words_stand_in(model):
     assert lockers["impact"] > showers["impact"] > 0
 
 
+def test_a_theme_that_is_named_for_a_fault_is_nothing_to_keep(model):
+    texts = centre({"lockers": 6}, {"parking": 20})
+    for name, kept in [("parking", True), ("terrible parking", False)]:
+        report = report_of(model, texts, aspects=f"lockers,{name}:parking")
+        assert themes_of(report)[name]["praise"] >= 15
+        assert ("What to keep" in report.summary()) == kept
+
+
 def test_what_to_keep_needs_evidence_and_a_clear_lead(model):
     for complaints, praise, kept in [(61, 20, False), (0, 2, False), (2, 20, True)]:
         texts = centre({"parking": complaints, "lockers": 6}, {"parking": praise})
@@ -184,7 +192,7 @@ def test_each_text_is_encoded_once_and_none_that_was_scored(model, monkeypatch):
         lambda self, some, *a, **k: asked.extend(some) or score(self, some, *a, **k),
     )
     assert make_report({"text": texts}, model, scored=known).to_json() == expected
-    assert sorted(asked) == sorted(set(texts) - set(known))
+    assert sorted(asked) == sorted({*texts, "Pool"} - set(known))  # A praised name is read too.
 
 
 def saved(report, path):

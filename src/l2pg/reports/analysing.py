@@ -143,6 +143,10 @@ def _themes(summariser: Summariser, scorer: Scorer, scored: Scored) -> list[Summ
         )
         for name in themes.names
     ]
+    summaries = [
+        replace(each, named_for_a_fault=each.is_praised and scorer.is_complaint(each.name))
+        for each in summaries
+    ]
     covered = [row for each in summaries if not each.proposed for row in _news(each)]
     return [each for each in summaries if not each.proposed or _is_missed(each, covered)]
 

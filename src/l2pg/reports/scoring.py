@@ -130,6 +130,14 @@ class Scorer:
                 found.said[name].append(said)
         return found
 
+    def is_complaint(self, name: str) -> bool:
+        """Whether these words, such as a theme's name, say on their own that something is wrong."""
+        [scored] = self.predictor.score([name], self.effort, self.any_language, clauses=True)
+        if scored.stage is None:
+            return False
+        *_, tone, chance = self._judge(name, scored.probabilities, None)
+        return tone == NEGATIVE and chance > 0.5
+
     def _results(self, texts: Sequence[str]) -> Iterator[ScoredText]:
         space = self.kept.space if self.kept and not self.kept.space.english_only else None
         new = [text for text in texts if text not in self.known]

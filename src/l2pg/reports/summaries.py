@@ -46,6 +46,7 @@ class Summary:
 
     `rule` is the fingerprint of what matched it. It is `proposed` if the kept themes missed it.
     `held_out` has its hits, false alarms and misses, if it was learned from coded reviews.
+    A theme that is `named_for_a_fault` draws the praise of its opposite, and is nothing to keep.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Summary:
     proposed: bool = False
     held_out: tuple[int, int, int] | None = None
     impact: Impact | None = None
+    named_for_a_fault: bool = False
 
     @property
     def rows(self) -> Array:
@@ -67,7 +69,8 @@ class Summary:
     def is_praised(self) -> bool:
         praise, complaints = self.praise.evidence, self.complaints.evidence
         return (
-            praise >= max(LEAST_REVIEWS, _CLEARLY * complaints)
+            not self.named_for_a_fault
+            and praise >= max(LEAST_REVIEWS, _CLEARLY * complaints)
             and chance.sign_test(praise, complaints) < chance.LEVEL
         )
 
