@@ -93,11 +93,6 @@ def rounded(result: Any) -> Any:
     return json.loads(text, parse_float=lambda number: round(float(number), 4))
 
 
-def print_result(result: dict[str, Any]) -> None:
-    """For a script that explores, and so keeps no result file."""
-    print(json.dumps(stamp() | rounded(result), indent=1))
-
-
 def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
     start = clock()
     work()
