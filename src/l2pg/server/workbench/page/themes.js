@@ -193,7 +193,7 @@ function change(path, body) {
 function renaming(on) {
   $("renamer").hidden = !on;
   $("theme-name").hidden = on;
-  if (!on) return;
+  if (!on) return $("new-name").blur(); // A hidden field keeps the keys until the next frame.
   $("new-name").value = open.theme;
   $("new-name").select();
 }
