@@ -45,6 +45,7 @@ EffortOption = Annotated[
 TrustLabelsOption = Annotated[
     bool, typer.Option("--trust-labels", help="Confirm labels that contradict the store.")
 ]
+PrivateOption = Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 OutputOption = Annotated[
     Path | None,

@@ -11,13 +11,20 @@ from l2pg.cli.common import (
     AnyLanguageOption,
     DeviceOption,
     JsonOption,
+    PrivateOption,
     StoreOption,
     emit_json,
     notice,
     open_store,
 )
-from l2pg.cli.table_options import FileArgument, LabelOption, SheetOption, TextOption, read_options
-from l2pg.data.dates import DateOrder
+from l2pg.cli.table_options import (
+    DateOrderOption,
+    FileArgument,
+    LabelOption,
+    SheetOption,
+    TextOption,
+    read_options,
+)
 
 
 def label(
@@ -46,14 +53,12 @@ def label(
         str | None,
         typer.Option(metavar="MAP", help="Which own classes are unhappy or happy, as for learn."),
     ] = None,
-    private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
+    private: PrivateOption = False,
     by: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Groups for the report to compare.")
     ] = None,
     date: Annotated[str | None, typer.Option(metavar="COLUMN", help="The report's dates.")] = None,
-    date_order: Annotated[
-        DateOrder | None, typer.Option(help="Whether 03/04/25 starts with its day, month or year.")
-    ] = None,
+    date_order: DateOrderOption = None,
     since: Annotated[
         list[Path] | None,
         typer.Option(metavar="JSON", help="An earlier report to compare with. May be repeated."),

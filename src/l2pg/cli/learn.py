@@ -10,6 +10,7 @@ from l2pg.cli.common import (
     AnyLanguageOption,
     DeviceOption,
     JsonOption,
+    PrivateOption,
     StoreOption,
     TrustLabelsOption,
     YesOption,
@@ -74,7 +75,7 @@ def learn(
     ] = None,
     aspect_column: AspectColumnOption = None,
     themes: ThemesOption = None,
-    private: Annotated[bool, typer.Option("--private", help="Borrow, but lend nothing.")] = False,
+    private: PrivateOption = False,
     add: Annotated[
         bool, typer.Option("--add", help="Give a learned domain more labels, or corrections.")
     ] = False,

@@ -17,13 +17,13 @@ from l2pg.cli.common import (
     store_or_starter,
 )
 from l2pg.cli.table_options import (
+    DateOrderOption,
     FileArgument,
     LabelMapOption,
     SheetOption,
     TextOption,
     read_options,
 )
-from l2pg.data.dates import DateOrder
 
 if TYPE_CHECKING:
     from l2pg.reports import Report
@@ -49,9 +49,7 @@ def report(
     date: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Show the trend over this column's dates.")
     ] = None,
-    date_order: Annotated[
-        DateOrder | None, typer.Option(help="Whether 03/04/25 starts with its day, month or year.")
-    ] = None,
+    date_order: DateOrderOption = None,
     aspects: Annotated[
         list[str] | None,
         typer.Option(

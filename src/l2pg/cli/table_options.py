@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from l2pg.data.dates import DateOrder
 from l2pg.errors import InputError
 from l2pg.tables import ReadOptions
 
@@ -54,6 +55,9 @@ ThemesOption = Annotated[
         help="The column that lists each row's themes, or a column for each theme, as in "
         "'food,service' or 2-9.",
     ),
+]
+DateOrderOption = Annotated[
+    DateOrder | None, typer.Option(help="Whether 03/04/25 starts with its day, month or year.")
 ]
 AspectColumnOption = Annotated[
     list[str] | None,

@@ -66,10 +66,8 @@ def themes(
     if not file and (count or text or sheet):
         raise InputError("--count, --text and --sheet are for finding themes. Give a FILE.")
     opened = open_store(store, device)
-    existed = opened.exists
-    known = existed and domain.strip() in [each.name for each in opened.domains()]
-    before = opened.themes(domain) if known or not (file or names is not None) else None
-    earlier, counts = before.names if before else (), dict[str, dict[str, int]]()
+    existed, earlier = opened.exists, opened.theme_names(domain)
+    counts: dict[str, dict[str, int]] = {}
     if file:
         with open_texts(file, read_options(text, sheet=sheet)) as table:
             texts = [each for batch in table.batches(4096) for each in batch.texts]
@@ -89,8 +87,8 @@ def themes(
             drop=[name for each in drop or () for name in _names(each, earlier)],
             private=private,
         )
-    elif before:
-        after = before
+    elif kept := opened.themes(domain):
+        after = kept
     else:
         raise InputError(f"'{domain}' has no themes. Give a FILE to find them in, or --names.")
     if not existed and opened.exists:

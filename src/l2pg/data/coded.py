@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
+
+from l2pg.arrays import Array
 from l2pg.data.cells import cell_text, fold, listed, spelled_alike
 from l2pg.data.labels import SENTIMENT
 from l2pg.data.lists import split_lists
@@ -13,9 +16,6 @@ from l2pg.data.own_labels import own_name, unfit_names, without_free_answers
 from l2pg.data.rows import as_texts
 from l2pg.data.scales import NO_LABEL, label_key
 from l2pg.errors import InputError, option
-
-if TYPE_CHECKING:
-    from l2pg.arrays import Array
 
 YES, NO, UNKNOWN = 1, 0, -1
 
@@ -59,10 +59,8 @@ class Coded:
         counts = Counter(chain.from_iterable(self.themes))
         return {name: counts[name] for name in self.names}
 
-    def marks(self, names: Sequence[str] | None = None) -> "Array":
+    def marks(self, names: Sequence[str] | None = None) -> Array:
         """A matrix of rows by `names`, which holds `YES`, `NO` or `UNKNOWN`."""
-        import numpy as np  # Reading a file needs it nowhere else.
-
         names = self.names if names is None else names
         places = {fold(name): place for place, name in enumerate(names)}
         ours = {name: places[fold(name)] for name in self.names if fold(name) in places}

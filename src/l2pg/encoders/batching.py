@@ -134,6 +134,15 @@ def encode_windows(
     return list(map(end_to_end, views))
 
 
+def encode_texts(
+    encoder: Encoder, texts: Sequence[str], max_windows: int | None
+) -> list[Array | None]:
+    """What a model reads of each text's first windows. A text past the limit on tokens has None."""
+    split = [windows[:max_windows] for windows in split_texts(encoder, texts)]
+    encoded = iter(encode_windows(encoder, list(filter(None, split))))
+    return [next(encoded) if windows else None for windows in split]
+
+
 def kept(encoder: Encoder, window: Array) -> Array:
     """A window's view. Vectors are in half precision, so that many fit in memory."""
     view = encoder.view(window)

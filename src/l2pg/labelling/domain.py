@@ -149,9 +149,7 @@ class StoredDomain:
     def _find(self, known: Snapshot) -> tuple[DomainInfo | None, Themes | None]:
         if not (domain := known.domains.get(self.name)):
             return None, None
-        # Through bytes, so that it no longer needs files which a later writer may delete.
-        themes = domain.themes and Themes.from_bytes(domain.themes.to_bytes())
-        return DomainInfo.of(known, self.name), themes
+        return DomainInfo.of(known, self.name), domain.themes and domain.themes.in_memory()
 
     def _lasting(self, plan: Plan) -> tuple[str, ...]:
         """The classes of the version that the plan's rows are added to."""

@@ -142,9 +142,8 @@ def forget_labels(snapshot: Snapshot, name: str, damaged: Collection[str] = ()) 
 def without_scores(domain: Domain) -> Domain:
     """A domain whose classifiers changed without its rows, less what described the old ones."""
     kept = {k: v for k, v in domain.scores.items() if k in ("labels", "alone", "random")}
-    own = all(fit.classifier is fit.contribution for fit in domain.fits.values())
-    if own and domain.kind.own_classes and "alone" in kept:  # It is again what was scored so.
-        kept["transfer"] = kept["alone"]
+    if domain.stands_alone and domain.kind.own_classes and "alone" in kept:
+        kept["transfer"] = kept["alone"]  # It is again what was scored so.
     return replace(domain, scores=kept, distilled=None, changed=today())
 
 

@@ -72,10 +72,8 @@ def distil(
     if snapshot.method != DEFAULT_METHOD:
         raise InputError(f"Only a domain of the method {DEFAULT_METHOD} can be distilled.")
     earlier, settings = changes.find_domain(snapshot, name), Settings()
-    least, saving = (
-        settings.student_rows,
-        {"normal": settings.normal_saving, "low": settings.low_saving},
-    )
+    least = settings.student_rows
+    saving = {"normal": settings.normal_saving, "low": settings.low_saving}
     if earlier.kind.terms == "required":
         raise InputError(
             "A fast stage cannot tell a sentence's aspects apart, so it would not pay."

@@ -47,6 +47,11 @@ class Request:
     settings: Settings = field(default_factory=Settings)
     _encoded: dict[tuple[EncoderSpec, ...], Encoded] = field(default_factory=dict, init=False)
 
+    @property
+    def for_good(self) -> bool:
+        """Whether it is a replacement that first forgets the domain, and so cannot be undone."""
+        return self.replace and not self.undoable
+
     @cached_property
     def kind(self) -> Kind:
         return kind_of(self.rows)
@@ -123,7 +128,7 @@ def learn(snapshot: Snapshot, request: Request) -> tuple[Snapshot, LearnReport]:
 
 def starting_point(snapshot: Snapshot, request: Request) -> Snapshot:
     """The store that the rows are learned into. It has their domain only if they add to it."""
-    if request.replace and not request.undoable:
+    if request.for_good:
         forget = changes.forget if _turns_private(snapshot, request) else changes.forget_labels
         return forget(snapshot, request.name)
     return history.before_lesson(snapshot, request.name, request.supersedes, request.replace)
@@ -131,7 +136,7 @@ def starting_point(snapshot: Snapshot, request: Request) -> Snapshot:
 
 def _disturbed(snapshot: Snapshot, request: Request) -> list[str]:
     """The other domains that a replacement rebuilds. Its themes stay, and so does their loan."""
-    if not request.replace or request.undoable:
+    if not request.for_good:
         return []
     name = request.name
     return (
@@ -154,10 +159,9 @@ def screen(snapshot: Snapshot, request: Request) -> None:
         changes.find_domain(snapshot, name)
     elif not (name in snapshot.domains and snapshot.domains[name].unlabelled):
         changes.check_new_name(snapshot, name)
-    for_good = request.replace and not request.undoable
-    if request.private and not for_good:
+    if request.private and not request.for_good:
         changes.check_private(snapshot, name)
-    if for_good:
+    if request.for_good:
         changes.check_removal(snapshot, name)
     if request.private and not learner.separable:
         raise InputError(
@@ -168,7 +172,7 @@ def screen(snapshot: Snapshot, request: Request) -> None:
         raise InputError(f"Only the method {DEFAULT_METHOD} learns own labels and aspects.")
     if request.replace and request.same_kind and request.kind.general:
         _check_replacement(snapshot.domains[name], name)
-    earlier = None if for_good else starting_point(snapshot, request).domains.get(name)
+    earlier = None if request.for_good else starting_point(snapshot, request).domains.get(name)
     if earlier:
         _check_addition(earlier, request)
     _check_classes(sorted(set(request.rows.labels)), bool(earlier), [])
@@ -220,7 +224,7 @@ def _recorded(domain: Domain, assessment: Assessment, lesson: Lesson, request: R
 def _succeeding(snapshot: Snapshot, domain: Domain, request: Request) -> Domain:
     """With the version that `undo` restores, where there is to be one."""
     name = request.name
-    if snapshot.method != DEFAULT_METHOD or (request.replace and not request.undoable):
+    if snapshot.method != DEFAULT_METHOD or request.for_good:
         return domain
     if request.undoable and name not in snapshot.domains:
         snapshot = changes.with_new_domain(snapshot, name, domain.private)

@@ -64,6 +64,11 @@ class Domain:
         )
 
     @property
+    def stands_alone(self) -> bool:
+        """Whether its own contributions are its classifiers, so that no loan shows in them."""
+        return all(fit.classifier is fit.contribution for fit in self.fits.values())
+
+    @property
     def unlabelled(self) -> bool:
         """Whether it has yet to learn a label, and so answers with what it borrows."""
         return not (self.public or any(self.counts))

@@ -9,6 +9,7 @@ from l2pg.errors import InputError, option
 from l2pg.learning.changes import open_learner
 from l2pg.learning.cnn.steps import bundled_base
 from l2pg.learning.fits import Fit, Track
+from l2pg.learning.history import require_merge
 from l2pg.learning.merge import Merge
 from l2pg.learning.settings import Settings
 from l2pg.learning.snapshot import DEFAULT_METHOD, STARTER, Domain, Snapshot
@@ -24,8 +25,7 @@ def choose_upgrade(snapshot: Snapshot, name: str) -> EncoderSpec:
         raise InputError(
             f"To upgrade, {option('encoder')} is default, accurate or multilingual, not {name!r}."
         )
-    if snapshot.method != DEFAULT_METHOD:
-        raise InputError(f"Only a store of the method {DEFAULT_METHOD} can have several encoders.")
+    require_merge(snapshot, "have several encoders")
     spec = PRESETS[name]
     if spec.bundled and not any(other.bundled for other in snapshot.encoders):
         return replace(spec, name=_SECOND_DEFAULT) if name in snapshot.tracks else spec

@@ -186,6 +186,10 @@ class Themes:
         rules = tuple(replace(rule, lent=False, held_out=rule.alone) for rule in self.rules)
         return replace(self, rules=rules, weights=weights, borrowed_from=())
 
+    def in_memory(self) -> "Themes":
+        """It then no longer needs files, which a later writer may delete."""
+        return replace(self, weights=dict(self.weights), contribution=dict(self.contribution))
+
     def for_predicting(self) -> "Themes":
         """In memory, and with no contribution, loans or lenders' names."""
         return Themes(self.rules, self.space, {key: self.weights[key] for key in (CENTRE, RULES)})

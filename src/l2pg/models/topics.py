@@ -10,7 +10,7 @@ from l2pg.encoders import Encoder, EncoderSpec, load_encoder
 from l2pg.encoders.batching import (
     Runner,
     chunks_of,
-    encode_windows,
+    encode_texts,
     end_to_end,
     kept,
     read_texts,
@@ -60,12 +60,9 @@ def encode_with_topics(
     Where one encoder gives both, it runs once. A text past the limit on tokens has None and zeros.
     """
     encoder = load_encoder(spec, device)
-    split = [windows[:max_windows] for windows in split_texts(encoder, texts)]
     if load_encoder(space, device) is not encoder:
-        encoded = iter(encode_windows(encoder, list(filter(None, split))))
-        return [next(encoded) if windows else None for windows in split], embed(
-            texts, space, device
-        )
+        return encode_texts(encoder, texts, max_windows), embed(texts, space, device)
+    split = [windows[:max_windows] for windows in split_texts(encoder, texts)]
 
     def read(batch: Sequence[Array]) -> list[tuple[Array, Array]]:
         return [(kept(encoder, window), _total(encoder, window)) for window in batch]

@@ -1,7 +1,6 @@
 """The `Store`'s methods for themes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -24,9 +23,7 @@ class ThemeStore(StoreFolder):
 
         def kept(known: Snapshot) -> Themes | None:
             found = changes.find_domain(known, domain).themes
-            return found and replace(
-                found, weights=dict(found.weights), contribution=dict(found.contribution)
-            )
+            return found and found.in_memory()
 
         return disk.read(self.path, kept)
 

@@ -117,6 +117,10 @@ class Reviews:
         start, end = self.starts[position : position + 2]
         return int(start + strengths[start:end].argmax())
 
+    def rows_of(self, position: int | None) -> range:
+        """The clauses of a text, or of none."""
+        return range(0) if position is None else range(*self.starts[position : position + 2])
+
     def row_at(self, position: int, start: int) -> int:
         """The clause that starts at this character."""
         return self._rows[position, start]
@@ -128,9 +132,7 @@ class Reviews:
 
     def row_of(self, answer: Answer) -> int | None:
         """The answer's clause, if its text is still cut there."""
-        position = self.position_of(answer)
-        rows = range(0) if position is None else range(*self.starts[position : position + 2])
-        wanted = key_of(answer.clause)
+        rows, wanted = self.rows_of(self.position_of(answer)), key_of(answer.clause)
         return next((row for row in rows if key_of(self.table.clause(row)) == wanted), None)
 
     def answer(self, row: int, theme: str, word: str, picked: str = "") -> Answer:

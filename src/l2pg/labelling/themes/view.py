@@ -226,8 +226,7 @@ class ThemeView:
 
     def _row(self, key: str, clause: int) -> int:
         reviews = self._reviews()
-        position = reviews.positions.get(key)
-        rows = range(0) if position is None else range(*reviews.starts[position : position + 2])
+        rows = reviews.rows_of(reviews.positions.get(key))
         if not 0 <= clause < len(rows):
             raise StaleError("There is no such clause.")
         return rows[clause]

@@ -178,8 +178,7 @@ def _held_out_rows(scores: Mapping[str, Any]) -> int:
 
 
 def _borrowed(domain: Domain) -> bool:
-    own = all(fit.classifier is fit.contribution for fit in domain.fits.values())
-    return bool(domain.borrowed_from) and not own
+    return bool(domain.borrowed_from) and not domain.stands_alone
 
 
 def _contest(one: Array, other: Array, unseen: Lesson) -> tuple[int, int]:

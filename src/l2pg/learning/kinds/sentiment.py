@@ -11,7 +11,7 @@ from l2pg.arrays import Tensors
 from l2pg.data.labels import SENTIMENT, LabelSet
 from l2pg.data.rows import Labelled
 from l2pg.encoders import BAG_OF_WORDS, EncoderSpec, load_encoder
-from l2pg.encoders.batching import encode_windows, split_texts
+from l2pg.encoders.batching import encode_texts
 from l2pg.errors import InputError, option
 from l2pg.learning.cnn import steps
 from l2pg.learning.cnn.average import average, masked, moved_base
@@ -53,10 +53,7 @@ class Sentiment(Kind):
         device: str,
         label_set: LabelSet = SENTIMENT,
     ) -> Encoding:
-        encoder = load_encoder(spec, device)
-        split = [windows[:MAX_WINDOWS] for windows in split_texts(encoder, texts)]
-        encoded = iter(encode_windows(encoder, list(filter(None, split))))
-        return Encoding([next(encoded) if windows else None for windows in split])
+        return Encoding(encode_texts(load_encoder(spec, device), texts, MAX_WINDOWS))
 
     def model(self, weights: Tensors, encoder: EncoderSpec) -> Model:
         if encoder.frozen:
