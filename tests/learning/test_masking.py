@@ -8,7 +8,7 @@ from support import files, reviews, stars
 
 from l2pg import Store
 from l2pg.learning.cnn.average import Lender, masked
-from l2pg.learning.cnn.masking import bareness, hidden
+from l2pg.learning.cnn.masking import bareness, hidden, with_noise
 from l2pg.learning.settings import Settings
 
 
@@ -69,3 +69,14 @@ def test_a_masked_lender_is_still_removed_exactly(presets, tmp_path):
     for store in stores:
         store.forget("leaving")
     assert files(stores[0].path) == files(stores[1].path)
+
+
+def test_the_noise_repeats_and_only_the_lenders_own_weights_give_it_away():
+    secret = np.random.default_rng(0).standard_normal((5, 200), np.float32)
+    twin = secret.copy()
+    twin[0, 0] += 1e-6
+    first, again, other = (
+        with_noise({"head": secret}, 1, [each])["head"] for each in (secret, secret, twin)
+    )
+    assert first.dtype == np.float32 and np.array_equal(first, again)
+    assert (first - other).std() > 0.1 * first.std()

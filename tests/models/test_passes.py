@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from l2pg import Store
 from l2pg.data.labels import SENTIMENT
 from l2pg.encoders import BAG_OF_WORDS, BUNDLED, bundled_cnn, load_encoder, resolve
 from l2pg.encoders.batching import run_windows
@@ -231,3 +232,16 @@ def test_a_long_text_is_read_once_for_its_terms_and_as_in_whole_pieces(monkeypat
     monkeypatch.setattr(cnn, "pad_short", lambda text: sizes.append(len(text)) or text)
     reader(np.concatenate([features[:9], features]))
     assert 0 < sum(sizes) < len(features) / 4
+
+
+def test_named_aspects_are_encoded_once_and_through_the_runner():
+    predictor, calls = Store.starter().predictor(), []
+
+    def runner(encoder, windows, read):
+        calls.append(len(windows))
+        return run_windows(encoder, windows, read)
+
+    texts, names = ["The food was lovely, but the waiter was rude."], "food,service"
+    [found] = predictor.predict(texts, aspects=names, runner=runner)
+    assert found.aspects and found == predictor.predict(texts, aspects=names)[0]
+    assert calls == [1]
